@@ -1,0 +1,49 @@
+/* The few things that only nvcc can compile: kernel addresses, PTX and the grid barrier. */
+#ifndef TAILLOOP_DETAIL_PORT_CUH
+#define TAILLOOP_DETAIL_PORT_CUH
+
+#include <cooperative_groups.h>
+#include <cuda_runtime.h>
+#include <stdint.h>
+
+#ifndef __CUDACC_RDC__
+#error "tailloop needs relocatable device code: use tailloop_add_kernels() in CMake, or nvcc -rdc=true"
+#endif
+
+/* A kernel has one address on the host and another on the device, and neither is valid on the other side.
+ * The second macro belongs in device code or in the initialiser of a __device__ variable. */
+#define TL_HOST_ADDRESS(...) ((const void *)(__VA_ARGS__))
+#define TL_DEVICE_ADDRESS(...) ((void *)(__VA_ARGS__))
+
+/* Pinned words are shared with the CPU, and `volatile` does not synchronise: these have system scope. */
+static __device__ __forceinline__ int32_t tl_load_acquire(const int32_t *word)
+{
+    int32_t value;
+    asm volatile("ld.acquire.sys.s32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
+    return value;
+}
+
+static __device__ __forceinline__ void tl_store_release(int32_t *word, int32_t value)
+{
+    asm volatile("st.release.sys.s32 [%0], %1;" : : "l"(word), "r"(value) : "memory");
+}
+
+static __device__ __forceinline__ void tl_store_release_64(uint64_t *word, uint64_t value)
+{
+    asm volatile("st.release.sys.u64 [%0], %1;" : : "l"(word), "l"(value) : "memory");
+}
+
+static __device__ __forceinline__ int64_t tl_device_nanoseconds(void)
+{
+    int64_t now;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+    return now;
+}
+
+/* Every thread of a cooperative launch must call it. */
+static __device__ __forceinline__ void tl_grid_barrier(void)
+{
+    cooperative_groups::this_grid().sync();
+}
+
+#endif
