@@ -1,0 +1,78 @@
+/* Taking a kernel's address registers it: the model learns its parameter layout and how to call it. */
+#ifndef DEVICE_MODEL_REGISTRATION_H
+#define DEVICE_MODEL_REGISTRATION_H
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace device_model
+{
+
+struct Parameter {
+    std::size_t offset, size;
+    bool is_pointer;
+};
+
+struct Signature {
+    const char *name;
+    const void *host_address;
+    void (*call)(const unsigned char *packed_parameters);
+    const Parameter *parameters;
+    std::size_t parameter_count, packed_size;
+};
+
+/* Returns the kernel's device address. */
+void *register_kernel(const Signature &signature);
+
+template <auto Kernel, class = decltype(Kernel)> struct Thunk;
+
+template <auto Kernel, class... Arguments> struct Thunk<Kernel, void (*)(Arguments...)> {
+    static constexpr std::size_t count = sizeof...(Arguments);
+
+    /* CUDA's rule: each parameter at the next multiple of its alignment. A last, empty entry marks the end.
+     */
+    struct Layout {
+        Parameter parameters[count + 1] = {{0, sizeof(Arguments), std::is_pointer_v<Arguments>}..., {}};
+
+        constexpr Layout()
+        {
+            const std::size_t alignments[] = {alignof(Arguments)..., 1};
+            for (std::size_t i = 1; i <= count; i++) {
+                const std::size_t end = parameters[i - 1].offset + parameters[i - 1].size;
+                parameters[i].offset = (end + alignments[i] - 1) / alignments[i] * alignments[i];
+            }
+        }
+    };
+    static constexpr Layout layout{};
+
+    template <std::size_t... Index>
+    static void unpack([[maybe_unused]] const unsigned char *packed, std::index_sequence<Index...>)
+    {
+        Kernel(*reinterpret_cast<const Arguments *>(packed + layout.parameters[Index].offset)...);
+    }
+
+    static void call(const unsigned char *packed)
+    {
+        unpack(packed, std::index_sequence_for<Arguments...>{});
+    }
+};
+
+template <auto Kernel> void *device_address(const char *name)
+{
+    using Type = Thunk<Kernel>;
+    static void *const address =
+        register_kernel({name, reinterpret_cast<const void *>(Kernel), Type::call, Type::layout.parameters,
+                         Type::count, Type::layout.parameters[Type::count].offset});
+    return address;
+}
+
+template <auto Kernel> const void *host_address(const char *name)
+{
+    device_address<Kernel>(name);
+    return reinterpret_cast<const void *>(Kernel);
+}
+
+} // namespace device_model
+
+#endif

@@ -1,0 +1,43 @@
+/* The device model's version of device/include/tailloop/detail/port.cuh, found first on the include path. */
+#ifndef TAILLOOP_DETAIL_PORT_CUH
+#define TAILLOOP_DETAIL_PORT_CUH
+
+#include <cuda_runtime.h>
+#include <stdint.h>
+#include <time.h>
+
+#define TL_HOST_ADDRESS(...) (::device_model::host_address<(__VA_ARGS__)>(#__VA_ARGS__))
+#define TL_DEVICE_ADDRESS(...) (::device_model::device_address<(__VA_ARGS__)>(#__VA_ARGS__))
+
+static inline int32_t tl_load_acquire(const int32_t *word)
+{
+    device_model::checkpoint();
+    return __atomic_load_n(word, __ATOMIC_ACQUIRE);
+}
+
+static inline void tl_store_release(int32_t *word, int32_t value)
+{
+    __atomic_store_n(word, value, __ATOMIC_RELEASE);
+    device_model::checkpoint();
+}
+
+static inline void tl_store_release_64(uint64_t *word, uint64_t value)
+{
+    __atomic_store_n(word, value, __ATOMIC_RELEASE);
+    device_model::checkpoint();
+}
+
+static inline int64_t tl_device_nanoseconds(void)
+{
+    device_model::checkpoint();
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static inline void tl_grid_barrier(void)
+{
+    device_model::grid_barrier();
+}
+
+#endif
