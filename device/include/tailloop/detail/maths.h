@@ -1,0 +1,79 @@
+/* Arithmetic that gives the same bits in C and in CUDA, and the operations of the reduction tree. */
+#ifndef TAILLOOP_DETAIL_MATHS_H
+#define TAILLOOP_DETAIL_MATHS_H
+
+#include <math.h>
+#include <string.h>
+#include <tailloop/detail/layout.h>
+
+/* The two selects differ only for zeros of opposite sign and for NaN. Joining their bits then gives -0 or a
+ * NaN, with no branch, so the CPU compilers vectorise it. */
+#define TL_DEFINE_MIN_MAX(real, bits, suffix)            \
+    TL_INLINE real tl_min_##suffix(real a, real b)       \
+    {                                                    \
+        real one = a < b ? a : b, other = b < a ? b : a; \
+        bits one_bits, other_bits;                       \
+        memcpy(&one_bits, &one, sizeof one);             \
+        memcpy(&other_bits, &other, sizeof other);       \
+        one_bits |= other_bits;                          \
+        memcpy(&one, &one_bits, sizeof one);             \
+        return one;                                      \
+    }                                                    \
+    TL_INLINE real tl_max_##suffix(real a, real b)       \
+    {                                                    \
+        return -tl_min_##suffix(-a, -b);                 \
+    }
+TL_DEFINE_MIN_MAX(double, uint64_t, f64)
+TL_DEFINE_MIN_MAX(float, uint32_t, f32)
+
+#ifdef __cplusplus
+template <typename Sum> struct tl_real_for {
+    typedef double type;
+};
+template <> struct tl_real_for<float> {
+    typedef float type;
+};
+#define TL_DEFINE_GENERIC(name)                                                                        \
+    template <typename A, typename B, typename Real = typename tl_real_for<decltype(A() + B())>::type> \
+    TL_INLINE Real name(A a, B b)                                                                      \
+    {                                                                                                  \
+        return sizeof(Real) == sizeof(float) ? (Real)name##_f32((float)a, (float)b)                    \
+                                             : (Real)name##_f64((double)a, (double)b);                 \
+    }
+TL_DEFINE_GENERIC(tl_min)
+TL_DEFINE_GENERIC(tl_max)
+#else
+#define TL_BY_TYPE(x, if_float, otherwise) _Generic((x), float : (if_float), default : (otherwise))
+#define tl_min(a, b) TL_BY_TYPE((a) + (b), tl_min_f32, tl_min_f64)(a, b)
+#define tl_max(a, b) TL_BY_TYPE((a) + (b), tl_max_f32, tl_max_f64)(a, b)
+#endif
+
+/* The overloads of C++, for C. <tgmath.h> would do, but it also defines I and complex. */
+#if defined(TL_STEPS_CPU) && !defined(__cplusplus) && !defined(sqrt)
+#define TL_ALL_FLOAT(x) TL_BY_TYPE(x, 0.0F, 0.0)
+#define sqrt(x) TL_BY_TYPE(x, sqrtf, sqrt)(x)
+#define fabs(x) TL_BY_TYPE(x, fabsf, fabs)(x)
+#define floor(x) TL_BY_TYPE(x, floorf, floor)(x)
+#define ceil(x) TL_BY_TYPE(x, ceilf, ceil)(x)
+#define exp(x) TL_BY_TYPE(x, expf, exp)(x)
+#define log(x) TL_BY_TYPE(x, logf, log)(x)
+#define sin(x) TL_BY_TYPE(x, sinf, sin)(x)
+#define cos(x) TL_BY_TYPE(x, cosf, cos)(x)
+#define tanh(x) TL_BY_TYPE(x, tanhf, tanh)(x)
+#define pow(x, y) TL_BY_TYPE(TL_ALL_FLOAT(x) + TL_ALL_FLOAT(y), powf, pow)(x, y)
+#define copysign(x, y) TL_BY_TYPE(TL_ALL_FLOAT(x) + TL_ALL_FLOAT(y), copysignf, copysign)(x, y)
+#define fma(x, y, z) TL_BY_TYPE(TL_ALL_FLOAT(x) + TL_ALL_FLOAT(y) + TL_ALL_FLOAT(z), fmaf, fma)(x, y, z)
+#endif
+
+/* The identity of a sum is -0, as x + -0 is x for every x: so compilers drop a point's first addition. */
+TL_INLINE double tl_identity(tl_kind kind)
+{
+    return kind == TL_KIND_SUM ? -0.0 : kind == TL_KIND_MAX ? -HUGE_VAL : HUGE_VAL;
+}
+
+TL_INLINE double tl_combine(tl_kind kind, double a, double b)
+{
+    return kind == TL_KIND_SUM ? a + b : kind == TL_KIND_MAX ? tl_max_f64(a, b) : tl_min_f64(a, b);
+}
+
+#endif

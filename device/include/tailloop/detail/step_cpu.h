@@ -1,0 +1,155 @@
+/* What TL_STEP and TL_MODULE become for a host compiler: with TL_STEPS_CPU, the loops around each body and
+ * the steps' descriptions; with TL_STEPS_GPU, a module with no GPU code; with neither, only declarations. */
+#ifndef TAILLOOP_DETAIL_STEP_CPU_H
+#define TAILLOOP_DETAIL_STEP_CPU_H
+
+#include <tailloop/detail/step_roles.h>
+
+#define TL_DEFINE_MODULE(name, ...)                   \
+    TL_EXTERN const tl_gpu_code tl_gpu_module_##name; \
+    TL_CPU_MODULE(name, __VA_ARGS__)                  \
+    TL_EMPTY_GPU_MODULE(name)                         \
+    struct tl_bindings_of_##name
+
+#ifdef TL_STEPS_GPU
+#define TL_EMPTY_GPU_MODULE(name) const tl_gpu_code tl_gpu_module_##name = {0, NULL, NULL};
+#else
+#define TL_EMPTY_GPU_MODULE(name)
+#endif
+
+#ifndef TL_STEPS_CPU
+#define TL_RUNNERS(name, ...)
+#define TL_CPU_MODULE(name, ...)
+#else
+
+#ifdef __cplusplus
+#error "compile the CPU half of a steps file as C"
+#endif
+
+/* No point touches what another writes, which the compilers cannot see for themselves. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed"
+#pragma STDC FP_CONTRACT OFF
+#define TL_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define TL_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+/* An entry of the step's table of declarations. */
+/* clang-format off */
+#define TL_TYPE_OF(type) _Generic((type)0, double: TL_F64, float: TL_F32, \
+    default: TL_I8 + 2 * ((sizeof(type) > 1) + (sizeof(type) > 2) + (sizeof(type) > 4)) + ((type)-1 > (type)0))
+#define TL_DESCRIBE_FIELD(kind, where, type, name, ...) \
+    {#name, kind, TL_TYPE_OF(type), sizeof(type), offsetof(tl_bindings, name), __VA_ARGS__},
+#define TL_DESCRIBE_INPUT(kind, binding, type, name) \
+    {#name, kind, 0, sizeof(type), offsetof(tl_bindings, name), {{0}}},
+/* clang-format on */
+#define TL_DESCRIBE_OUTPUT TL_DESCRIBE_INPUT
+#define TL_DESCRIBE_COUNTER(name) TL_DESCRIBE_INPUT(TL_KIND_ITERATION, , int64_t, name)
+#define TL_DESCRIBE_REDUCTION(kind, name) TL_DESCRIBE_INPUT(kind, , double, name)
+
+#define TL_LOAD_ACCESS(kind, name)                                                            \
+    const tl_watch tl_watch_##name = tl_checked ? tl_part->watches[tl_index] : (tl_watch){0}; \
+    const tl_access tl_access_##name =                                                        \
+        tl_access_to(&tl_at->operands[tl_index], tl_unit && tl_follows_point(kind),           \
+                     tl_checked ? &tl_watch_##name : NULL);
+
+/* The loop over a chunk only stores its terms, so it vectorises as any other; the library folds them. */
+#define TL_LOAD_LANES(kind, name) _Alignas(64) double tl_terms_##name[TL_CHUNK];
+#define TL_KEEP_TERM(kind, name) tl_terms_##name[tl_n] = tl_term_##name;
+#define TL_FOLD_TERMS(kind, name)                                               \
+    tl_local_##name[tl_partial_index(&tl_at->task->box, tl_from, tl_y, tl_z)] = \
+        tl_part->fold(kind, tl_terms_##name, (tl_first >> tl_coloured) % TL_LANES, tl_count);
+
+/* The last four parameters are constants wherever speed matters, so each call is a loop of its own. */
+#define TL_ROWS(name, ...)                                                                               \
+    TL_INLINE void tl_rows_##name(const tl_site *tl_at, const tl_region *tl_part, TL_UNUSED int tl_unit, \
+                                  int tl_coloured, int tl_live, TL_UNUSED int tl_checked)                \
+    {                                                                                                    \
+        int tl_index = -1;                                                                               \
+        TL_FOR(TL_LOAD, __VA_ARGS__)                                                                     \
+        const tl_region tl_r = *tl_part;                                                                 \
+        const tl_colour tl_hue = tl_coloured ? tl_at->task->box.colour : TL_ALL_POINTS;                  \
+        for (int64_t tl_z = tl_r.begin[2]; tl_z < tl_r.end[2]; tl_z++)                                   \
+            for (int64_t tl_y = tl_r.begin[1]; tl_y < tl_r.end[1]; tl_y++)                               \
+                for (int64_t tl_from = tl_r.begin[0], tl_to; tl_from < tl_r.end[0]; tl_from = tl_to) {   \
+                    tl_to = tl_live ? (tl_from | (TL_CHUNK - 1)) + 1 : tl_r.end[0];                      \
+                    tl_to = tl_to < tl_r.end[0] ? tl_to : tl_r.end[0];                                   \
+                    const int64_t tl_first = tl_from + tl_off_colour(tl_hue, tl_from, tl_y, tl_z);       \
+                    const int64_t tl_count = (tl_to - tl_first + tl_coloured) >> tl_coloured;            \
+                    TL_INDEPENDENT                                                                       \
+                    for (int64_t tl_n = 0; tl_n < tl_count; tl_n++) {                                    \
+                        const tl_point tl_here = {tl_first + tl_n * (1 + tl_coloured), tl_y, tl_z};      \
+                        TL_RUN_POINT(name, __VA_ARGS__)                                                  \
+                        if (tl_live) {                                                                   \
+                            TL_FOR_REDUCTIONS(TL_KEEP_TERM, __VA_ARGS__)                                 \
+                        }                                                                                \
+                    }                                                                                    \
+                    if (tl_live) {                                                                       \
+                        TL_FOR_REDUCTIONS(TL_FOLD_TERMS, __VA_ARGS__)                                    \
+                    }                                                                                    \
+                }                                                                                        \
+    }
+
+/* One function for an instruction set. Strided views, and a colour that reduces, share the general loop. */
+#define TL_VERSION(name, version, reduces, attribute)                                                 \
+    attribute static void tl_##version##_##name(const tl_site *site, const tl_region *region)         \
+    {                                                                                                 \
+        const int coloured = site->task->box.colour != TL_ALL_POINTS, live = (reduces) && site->live; \
+        if (!region->unit_stride || (coloured && live))                                               \
+            tl_general_##name(site, region);                                                          \
+        else if (coloured)                                                                            \
+            tl_rows_##name(site, region, 1, 1, 0, 0);                                                 \
+        else if (live)                                                                                \
+            tl_rows_##name(site, region, 1, 0, 1, 0);                                                 \
+        else                                                                                          \
+            tl_rows_##name(site, region, 1, 0, 0, 0);                                                 \
+    }
+
+/* Sanitized builds are for checking, and one version compiles three times as fast. */
+#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#define TL_VECTOR_VERSIONS(name, reduces)                                \
+    TL_VERSION(name, avx2, reduces, __attribute__((target("avx2,fma")))) \
+    TL_VERSION(name, avx512, reduces, __attribute__((target("avx512f,avx512vl,avx512dq,avx512bw,fma"))))
+#define TL_VERSION_TABLE(name) tl_portable_##name, tl_avx2_##name, tl_avx512_##name
+#else
+#define TL_VECTOR_VERSIONS(name, reduces)
+#define TL_VERSION_TABLE(name) tl_portable_##name, tl_portable_##name, tl_portable_##name
+#endif
+
+#define TL_RUNNERS(name, ...)                                                                             \
+    TL_ROWS(name, __VA_ARGS__)                                                                            \
+    static void tl_checked_##name(const tl_site *site, const tl_region *region)                           \
+    {                                                                                                     \
+        tl_rows_##name(site, region, 0, site->task->box.colour != TL_ALL_POINTS, 1, 1);                   \
+    }                                                                                                     \
+    __attribute__((noinline)) static void tl_general_##name(const tl_site *site, const tl_region *region) \
+    {                                                                                                     \
+        tl_rows_##name(site, region, 0, site->task->box.colour != TL_ALL_POINTS,                          \
+                       TL_REDUCES(__VA_ARGS__) && site->live, 0);                                         \
+    }                                                                                                     \
+    TL_VERSION(name, portable, TL_REDUCES(__VA_ARGS__), )                                                 \
+    TL_VECTOR_VERSIONS(name, TL_REDUCES(__VA_ARGS__))                                                     \
+    static const tl_declaration *tl_declarations_##name(void)                                             \
+    {                                                                                                     \
+        typedef struct tl_bindings_##name tl_bindings;                                                    \
+        static const tl_declaration declarations[] = {TL_FOR(TL_DESCRIBE, __VA_ARGS__)};                  \
+        return declarations;                                                                              \
+    }                                                                                                     \
+    enum { tl_declaration_count_##name = TL_COUNT(__VA_ARGS__) };
+
+#define TL_DESCRIBE_STEP(module, step)                           \
+    const tl_step tl_step_##step = {#step,                       \
+                                    &tl_module_##module,         \
+                                    tl_index_##step,             \
+                                    tl_declaration_count_##step, \
+                                    tl_declarations_##step,      \
+                                    {tl_checked_##step, TL_VERSION_TABLE(step)}};
+
+#define TL_CPU_MODULE(name, ...)                                              \
+    enum { TL_EACH(TL_NUMBER_STEP, name, __VA_ARGS__) };                      \
+    static const tl_module tl_module_##name = {#name, &tl_gpu_module_##name}; \
+    TL_EACH(TL_DESCRIBE_STEP, name, __VA_ARGS__)
+
+#endif
+#endif

@@ -1,0 +1,97 @@
+# Targets of this project come in two flavours: NAME is the real one, and NAME_model, which exists with the tests,
+# has its GPU code compiled for the device model. Both share one compilation of the C files, NAME_objects.
+#
+#   tl_add_library(NAME ...)   tl_add_program(NAME ...)
+#       SOURCES   C and C++ files that do not include CUDA's headers
+#       RUNTIME   C files that do, and are left out of a real build without CUDA
+#       STEPS     steps files
+#       CUDA      .cu files, left out of a real build without CUDA
+#       INCLUDE   include directories, also for whatever links it
+#       LINK      targets made by tl_add_library, of which each flavour takes its own, and any other libraries
+#       NEEDS_CUDA  make no real flavour without CUDA
+#
+# Files see TL_HAS_CUDA defined in RUNTIME and CUDA only. NAME_objects is the place for further compile options.
+
+function(_tl_add_flavours kind name)
+    cmake_parse_arguments(PARSE_ARGV 2 arg NEEDS_CUDA "" "SOURCES;RUNTIME;STEPS;CUDA;INCLUDE;LINK")
+    add_library(${name}_objects OBJECT EXCLUDE_FROM_ALL ${arg_SOURCES})
+    target_include_directories(${name}_objects PRIVATE .)
+    add_library(${name}_headers INTERFACE)
+    target_include_directories(${name}_headers INTERFACE ${arg_INCLUDE})
+    target_link_libraries(${name}_objects PRIVATE ${name}_headers)
+    foreach(file IN LISTS arg_STEPS)
+        _tailloop_add_cpu_steps(${name}_objects ${file})
+    endforeach()
+    foreach(library IN LISTS arg_LINK)
+        if(TARGET ${library}_headers)
+            target_link_libraries(${name}_headers INTERFACE ${library}_headers)
+        else()
+            target_link_libraries(${name}_objects PRIVATE ${library})
+        endif()
+    endforeach()
+
+    set(flavours)
+    if(TAILLOOP_HAS_CUDA OR NOT arg_NEEDS_CUDA)
+        list(APPEND flavours ${name})
+    endif()
+    if(TAILLOOP_TESTS)
+        list(APPEND flavours ${name}_model)
+    endif()
+    foreach(target IN LISTS flavours)
+        string(REPLACE ${name} "" suffix ${target})
+        if(kind STREQUAL "program")
+            add_executable(${target} $<TARGET_OBJECTS:${name}_objects>)
+        else()
+            add_library(${target} STATIC $<TARGET_OBJECTS:${name}_objects>)
+        endif()
+        target_include_directories(${target} PRIVATE .)
+        foreach(directory IN LISTS arg_INCLUDE)
+            cmake_path(ABSOLUTE_PATH directory NORMALIZE)
+            target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${directory}>)
+        endforeach()
+        foreach(library IN LISTS arg_LINK)
+            if(TARGET ${library}_headers)
+                string(APPEND library "${suffix}")
+            endif()
+            target_link_libraries(${target} PUBLIC ${library})
+        endforeach()
+        if(suffix)
+            _tl_add_model_code(${target})
+        else()
+            _tl_add_real_code(${target})
+        endif()
+    endforeach()
+endfunction()
+
+function(_tl_add_real_code target)
+    foreach(file IN LISTS arg_STEPS)
+        _tailloop_add_gpu_steps(${target} ${file})
+    endforeach()
+    if(TAILLOOP_HAS_CUDA)
+        tailloop_add_kernels(${target} ${arg_RUNTIME} ${arg_CUDA})
+        target_compile_definitions(${target} PRIVATE TL_HAS_CUDA)
+        target_include_directories(${target} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+    endif()
+endfunction()
+
+function(_tl_add_model_code target)
+    set(options -ffp-contract=off -Wno-unknown-pragmas)
+    foreach(file IN LISTS arg_STEPS)
+        _tailloop_add_wrapper(${target} ${file} model.cpp "#define TL_STEPS_GPU\n#include <cuda_runtime.h>" ${options} -O1)
+    endforeach()
+    foreach(file IN LISTS arg_CUDA)
+        _tailloop_add_wrapper(${target} ${file} model.cpp "#include <cuda_runtime.h>" ${options})
+    endforeach()
+    target_sources(${target} PRIVATE ${arg_RUNTIME})
+    target_compile_definitions(${target} PRIVATE TL_HAS_CUDA)
+    target_include_directories(${target} BEFORE PRIVATE ${PROJECT_SOURCE_DIR}/tests/model/include)
+    target_link_libraries(${target} PUBLIC tailloop_device_model)
+endfunction()
+
+function(tl_add_library name)
+    _tl_add_flavours(library ${name} ${ARGN})
+endfunction()
+
+function(tl_add_program name)
+    _tl_add_flavours(program ${name} ${ARGN})
+endfunction()

@@ -1,0 +1,48 @@
+# tailloop_add_steps(<target> <steps file>...)
+#     Compiles each steps file for the CPU and for the GPU, with the flags that make both give the same bits.
+# tailloop_add_kernels(<target> <.cu file>...)
+#     Compiles files of kernels so that the scheduler can launch them.
+
+# Adds to a target a source file that includes another, so that one file can be compiled in several ways.
+function(_tailloop_add_wrapper target file suffix first_line)
+    cmake_path(ABSOLUTE_PATH file NORMALIZE)
+    cmake_path(GET file STEM stem)
+    string(MD5 hash "${file}")
+    string(SUBSTRING ${hash} 0 6 hash)
+    set(wrapper "${CMAKE_CURRENT_BINARY_DIR}/${target}.steps/${stem}-${hash}.${suffix}")
+    file(CONFIGURE OUTPUT "${wrapper}" CONTENT "${first_line}\n#include \"${file}\"\n" @ONLY)
+    target_sources(${target} PRIVATE "${wrapper}")
+    set_source_files_properties("${wrapper}" TARGET_DIRECTORY ${target} PROPERTIES COMPILE_OPTIONS "${ARGN}")
+endfunction()
+
+function(_tailloop_add_cpu_steps target file)
+    _tailloop_add_wrapper(${target} "${file}" cpu.c "#define TL_STEPS_CPU"
+        -O3 -fno-fast-math -fno-math-errno -fno-trapping-math -ffp-contract=off)
+endfunction()
+
+# Without CUDA the C compiler makes an empty GPU half.
+function(_tailloop_add_gpu_steps target file)
+    if(TAILLOOP_HAS_CUDA)
+        _tailloop_add_wrapper(${target} "${file}" gpu.cu "#define TL_STEPS_GPU"
+            -fmad=false -prec-div=true -prec-sqrt=true -ftz=false)
+        tailloop_add_kernels(${target})
+    else()
+        _tailloop_add_wrapper(${target} "${file}" gpu.c "#define TL_STEPS_GPU")
+    endif()
+endfunction()
+
+function(tailloop_add_steps target)
+    foreach(file IN LISTS ARGN)
+        _tailloop_add_cpu_steps(${target} "${file}")
+        _tailloop_add_gpu_steps(${target} "${file}")
+    endforeach()
+endfunction()
+
+function(tailloop_add_kernels target)
+    if(NOT TAILLOOP_HAS_CUDA)
+        message(FATAL_ERROR "tailloop_add_kernels(${target}): this tailloop was built without CUDA")
+    endif()
+    target_sources(${target} PRIVATE ${ARGN})
+    target_compile_features(${target} PRIVATE cuda_std_17)
+    set_target_properties(${target} PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+endfunction()

@@ -1,0 +1,310 @@
+/* tailloop: describe a convergence loop once, and run it on a GPU or a CPU with the same bits.
+ *
+ * A loop means this, on every engine:
+ *
+ *     run the items of its tl_loop_before() blocks;
+ *     for (n = 0; !stop_rule(n); n++)
+ *         run its items, one after another;
+ *
+ * Errors. A call that fails returns a status other than TL_OK, or NULL, and tl_error() says why. Calls that
+ * build a loop also remember the first error, and tl_plan(), tl_run() and tl_start() report it, so a program
+ * can check once. Every call accepts NULL or a destroyed handle and answers with an error.
+ *
+ * Threads. Use a context and what belongs to it from one thread at a time; tl_cancel() and tl_progress() are
+ * the exceptions. Different contexts are independent.
+ *
+ * Option structs grow at their end, and zero always means the default: name the members that you set. */
+#ifndef TAILLOOP_TAILLOOP_H
+#define TAILLOOP_TAILLOOP_H
+
+#include <stdbool.h>
+#include <tailloop/types.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* clang-format off */
+#define TL_STATUSES(X) \
+    X(TL_OK, 0, "ok") \
+    X(TL_PENDING, 1, "pending")                     /* tl_wait() ran out of time; the loop goes on */ \
+    X(TL_ERROR_ARGUMENT, 2, "bad_argument") \
+    X(TL_ERROR_STATE, 3, "bad_state")               /* such as changing a loop that is running */ \
+    X(TL_ERROR_MEMORY, 4, "out_of_memory") \
+    X(TL_ERROR_UNAVAILABLE, 5, "unavailable")       /* the engine cannot run on this machine */ \
+    X(TL_ERROR_UNSUPPORTED, 6, "unsupported")       /* the engine cannot run this loop */ \
+    X(TL_ERROR_DEVICE, 7, "device_error") \
+    X(TL_ERROR_STEP, 8, "bad_step")                 /* a step breaks its declarations, or its points race */ \
+    X(TL_ERROR_CALL, 9, "host_call_failed")
+
+#define TL_ENGINES(X) \
+    X(TL_ENGINE_AUTO, 0, "auto")                    /* cdp where a GPU is usable, and cpu elsewhere */ \
+    X(TL_ENGINE_CDP, 1, "cdp")                      /* GPU: a launcher and a relauncher, by tail launch */ \
+    X(TL_ENGINE_GRAPH, 2, "graph")                  /* GPU: a CUDA graph with WHILE nodes */ \
+    X(TL_ENGINE_PERSISTENT, 3, "persistent")        /* GPU: one cooperative kernel */ \
+    X(TL_ENGINE_HOST, 4, "host")                    /* GPU: the host-loop reference */ \
+    X(TL_ENGINE_CPU, 5, "cpu")                      /* CPU: threads, vector code and cache tiling */ \
+    X(TL_ENGINE_SERIAL, 6, "serial")                /* CPU: the reference, which checks every access */
+/* clang-format on */
+
+typedef enum tl_status { TL_STATUSES(TL_ENUMERATOR) } tl_status;
+typedef enum tl_engine { TL_ENGINES(TL_ENUMERATOR) } tl_engine;
+
+/* The message and the status of the last call that failed on this thread. */
+const char *tl_error(void);
+tl_status tl_error_status(void);
+
+const char *tl_version(void);
+
+/* Each gives NULL for a number that it does not know, so counting up from 0 lists them all. */
+const char *tl_status_name(tl_status status);
+const char *tl_engine_name(tl_engine engine);
+const char *tl_reason_name(tl_reason reason);
+
+tl_status tl_engine_from_name(const char *name, tl_engine *engine);
+
+/* TL_OK, or TL_ERROR_UNAVAILABLE with the reason in tl_error(). */
+tl_status tl_engine_usable(tl_engine engine, int device);
+
+typedef struct tl_device_info {
+    char name[256];
+    int major, minor; /* compute capability */
+    int multiprocessors;
+    size_t memory;
+    bool watchdog; /* a display limits how long a kernel may run */
+} tl_device_info;
+
+/* 0 with no GPU, no driver or a build without CUDA. */
+int tl_device_count(void);
+tl_status tl_device_describe(int device, tl_device_info *info);
+
+/* Contexts: an engine, its device and stream or its threads, and all that is created on them. */
+
+typedef struct tl_options {
+    tl_engine engine;
+    int device;
+    void *stream;    /* a cudaStream_t of yours (cudaStreamLegacy for the default one); NULL makes one */
+    int threads;     /* of the cpu engine; 0 is every core that the process may use */
+    int vector_bits; /* the widest CPU vectors to use: 128, 256 or 512; 0 is the widest there is */
+    bool no_fusion;  /* one launch for each step */
+} tl_options;
+
+typedef struct tl_context_info {
+    tl_engine engine; /* never TL_ENGINE_AUTO */
+    const char *why;  /* why this engine was chosen */
+    bool on_gpu;
+    int device, threads, vector_bits;
+    void *stream;
+    size_t free_memory; /* bytes that fields could still take */
+} tl_context_info;
+
+tl_context *tl_context_create(tl_options options);
+/* Cancels and waits for what is running, and frees every field, scalar and loop of the context. */
+void tl_context_destroy(tl_context *context);
+tl_status tl_context_describe(tl_context *context, tl_context_info *info);
+
+/* Fields: arrays of 1 to 3 dimensions, x fastest, with each component in a plane of its own. */
+
+typedef struct tl_shape {
+    int64_t x, y, z, components; /* 0 means 1, except for x */
+} tl_shape;
+
+/* Memory of yours: device or managed memory on a GPU engine, host memory on a CPU engine. */
+typedef struct tl_memory {
+    void *data;
+    size_t row_pitch, slice_pitch, component_pitch; /* bytes; 0 means no padding */
+} tl_memory;
+
+/* Point i of a view is point origin + i * stride of its field. */
+typedef struct tl_view {
+    int64_t origin[3];
+    int64_t stride[3]; /* 0 means 1 */
+    int64_t size[3];   /* 0 means all that fits */
+} tl_view;
+
+typedef struct tl_field_info {
+    tl_type type;
+    tl_shape shape;
+    int64_t stride[4]; /* elements between neighbours along x, y and z, and between components */
+} tl_field_info;
+
+/* Starts as zeros. On a GPU it is dense. On a CPU its rows may be padded: see tl_field_describe(). */
+tl_field *tl_field_create(tl_context *context, tl_type type, tl_shape shape);
+/* Zeros, with the type, shape and padding of another field, so that the two can be swapped. */
+tl_field *tl_field_create_like(tl_field *other);
+tl_field *tl_field_wrap(tl_context *context, tl_type type, tl_shape shape, tl_memory memory);
+/* A view follows its field through swaps and is destroyed with it. A step may reach outside a view, as long
+ * as it stays inside the field. */
+tl_field *tl_field_view(tl_field *field, tl_view view);
+void tl_field_destroy(tl_field *field);
+tl_status tl_field_describe(const tl_field *field, tl_field_info *info);
+
+/* These wait for the runs started before them. `data` is dense, `bytes` is its size, and on a GPU engine it
+ * may be host or device memory. */
+tl_status tl_field_upload(tl_field *field, const void *data, size_t bytes);
+tl_status tl_field_download(tl_field *field, void *data, size_t bytes);
+tl_status tl_field_fill(tl_field *field, double value);
+
+/* The address of element 0, on the device for a GPU engine. From now on every run ends by moving the field's
+ * current data there. Inside a host call it is instead the current buffer, valid until the call returns. */
+void *tl_field_data(tl_field *field);
+
+/* Boxes. A step's box must not be empty. */
+
+tl_box tl_box_1d(int64_t x_begin, int64_t x_end);
+tl_box tl_box_2d(int64_t x_begin, int64_t x_end, int64_t y_begin, int64_t y_end);
+tl_box tl_box_3d(int64_t x_begin, int64_t x_end, int64_t y_begin, int64_t y_end, int64_t z_begin,
+                 int64_t z_end);
+/* All of a field or view but `margin` layers at both ends of each axis that has more than one point. */
+tl_box tl_box_of(const tl_field *field, int64_t margin);
+tl_box tl_box_colour(tl_box box, tl_colour colour);
+/* For scalar arithmetic. */
+#define TL_ONE_POINT tl_box_1d(0, 1)
+
+/* Scalars: doubles that live where the loop runs. */
+
+tl_scalar *tl_scalar_create(tl_context *context, double value);
+void tl_scalar_destroy(tl_scalar *scalar);
+tl_status tl_scalar_set(tl_scalar *scalar, double value);
+tl_status tl_scalar_get(tl_scalar *scalar, double *value);
+/* Its address, which never changes: on the device for a GPU engine. */
+double *tl_scalar_data(tl_scalar *scalar);
+
+/* Loops. The name appears in messages and plans, and may be NULL. */
+
+tl_loop *tl_loop_create(tl_context *context, const char *name);
+/* Cancels it and waits if it is running. Inner loops and blocks go with their outermost loop. */
+void tl_loop_destroy(tl_loop *loop);
+
+/* Each of these adds one item and returns it, to be filled with items of its own. */
+tl_loop *tl_loop_nest(tl_loop *loop, const char *name);     /* an inner loop, which needs a stop rule */
+tl_loop *tl_loop_before(tl_loop *loop);                     /* runs each time the loop is entered */
+tl_loop *tl_loop_every(tl_loop *loop, int64_t k);           /* runs in the k-th iteration, the 2k-th, ... */
+tl_loop *tl_loop_when(tl_loop *loop, tl_scalar *condition); /* runs if the scalar is not zero */
+tl_loop *tl_loop_side_by_side(tl_loop *loop);               /* kernels that do not depend on one another */
+
+/* Adds a step over a box, with its arguments bound by name: TL_ADD_STEP(loop, relax, box, .u = u, ...).
+ * It needs the steps file to be included. */
+#define TL_ADD_STEP(loop, step, box, ...)                                  \
+    do {                                                                   \
+        const struct TL_JOIN(tl_bindings_, step) tl_bound = {__VA_ARGS__}; \
+        tl_loop_add_step(loop, &TL_JOIN(tl_step_, step), box, &tl_bound);  \
+    } while (0)
+tl_status tl_loop_add_step(tl_loop *loop, const tl_step *step, tl_box box, const void *bindings);
+
+/* From here on each of the two fields names the other's data. They need the same type, shape and padding. */
+tl_status tl_loop_swap(tl_loop *loop, tl_field *first, tl_field *second);
+
+/* Give either a grid and a block, or the threads that the kernel needs at least; a block is then optional. */
+typedef struct tl_launch {
+    unsigned grid[3], block[3];
+    int64_t threads[3];
+    size_t shared_bytes;
+} tl_launch;
+
+/* Adds a kernel that was offered by TL_KERNEL:  tl_loop_kernel(loop, &name_kernel, launch, arguments...).
+ *   TL_ARG(x)               a field or view (its current buffer), a scalar (its address), or a copy of x
+ *   TL_ARG_ITERATION(loop)  that loop's iteration number, from 0, as an int64_t
+ *   TL_FLAG                 the convergence flag of the loop that holds the kernel, as an int * */
+#define tl_loop_kernel(...) tl_loop_add_kernel(__VA_ARGS__, TL_ARGUMENT(TL_ARGUMENT_END, NULL))
+#define TL_ARG(...) TL_ARGUMENT_FROM((__VA_ARGS__))
+#define TL_ARG_ITERATION(loop) TL_ARGUMENT(TL_ARGUMENT_ITERATION, loop)
+#define TL_FLAG TL_ARGUMENT(TL_ARGUMENT_FLAG, NULL)
+tl_status tl_loop_add_kernel(tl_loop *loop, const tl_kernel *kernel, tl_launch launch, ...);
+
+/* Zeroed pinned memory that lives as long as the loop. Pass it to a kernel with TL_ARG, and read it after the
+ * run with no copy. */
+void *tl_loop_record(tl_loop *loop, size_t bytes);
+
+typedef struct tl_call {
+    void *user;
+    void *stream;      /* the context's cudaStream_t, or NULL on a CPU engine */
+    int64_t iteration; /* of the loop that holds the call, from 0 */
+} tl_call;
+
+/* Adds a host call. The loop parks, the function runs on the thread that started the loop, and the loop goes
+ * on after whatever the function queued on the stream. It may read and write fields and scalars and cancel,
+ * but not start, change or destroy anything. A result other than 0 fails the run. */
+tl_status tl_loop_call(tl_loop *loop, const char *name, int (*function)(const tl_call *call), void *user);
+
+/* Stop rules. Set one again between runs to change its numbers: that needs no new plan. */
+
+#define TL_DEFAULT_MAX_ITERATIONS 1000000
+#define TL_NO_ITERATIONS (-1)
+
+/* The loop has converged when value <= max(atol, rtol * reference). */
+typedef struct tl_stop {
+    double atol, rtol;
+    tl_scalar *reference;   /* NULL means the first value tested */
+    double divergence;      /* it has diverged when value > divergence * reference; 0 never tests this */
+    int64_t max_iterations; /* 0 means TL_DEFAULT_MAX_ITERATIONS, and TL_NO_ITERATIONS none */
+    int64_t check_every;    /* 0 means 1; there is always a check after the last allowed iteration */
+    bool check_first;       /* also check before the first iteration */
+    bool allow_failure;     /* the outer loop goes on though this one does not converge */
+} tl_stop;
+
+tl_status tl_loop_repeat(tl_loop *loop, int64_t iterations);
+tl_status tl_loop_until(tl_loop *loop, tl_scalar *value, tl_stop stop);
+/* The flag is cleared when the loop is entered, and any other value than 0 stops it at the next check. */
+tl_status tl_loop_until_flag(tl_loop *loop, tl_stop stop);
+/* Each run or resume of this outermost loop stops as TL_TIMED_OUT after this long. 0 removes the limit. */
+tl_status tl_loop_time_limit(tl_loop *loop, double seconds);
+/* Keeps up to `capacity` tested values: all while they fit, then evenly thinned, and always the last. */
+tl_status tl_loop_keep_history(tl_loop *loop, size_t capacity);
+
+/* Plans. The first run makes one by itself, and so does a run after items were added. */
+
+typedef enum tl_format { TL_FORMAT_TEXT = 0, TL_FORMAT_JSON = 1, TL_FORMAT_DOT = 2 } tl_format;
+
+tl_status tl_plan(tl_loop *loop);
+/* The launches, the steps in each, and what forced each cut. Valid until the loop is next used. */
+const char *tl_plan_explain(tl_loop *loop, tl_format format);
+
+/* Runs. The status says whether the run worked, and the result's reason says why the loop stopped. */
+
+typedef struct tl_result {
+    tl_reason reason;
+    const char *stopped_by;   /* the name of the loop that gave the reason: an inner one, if it failed */
+    int64_t iterations;       /* since the loop was last entered, through resumes */
+    double value;             /* the last one tested, or NaN */
+    int64_t checks;           /* since the loop was last entered */
+    int64_t entries;          /* how often an inner loop was entered */
+    int64_t total_iterations; /* over all its entries */
+    /* The rest covers this run or resume, with all its loops. */
+    double seconds;
+    int64_t host_launches;   /* kernels or graphs that the CPU launched */
+    int64_t device_launches; /* kernels that ran without the CPU launching them, relaunchers included */
+    int64_t passes;          /* launches of steps and kernels; on a CPU, sweeps that end in a barrier */
+} tl_result;
+
+#define TL_FOREVER (-1.0)
+
+/* `result` may be NULL in all of these. */
+tl_status tl_run(tl_loop *loop, tl_result *result);
+/* Goes on after a cancel, a time limit, or a cap or count that has been raised since, and ends with the bits
+ * of an unbroken run. */
+tl_status tl_resume(tl_loop *loop, tl_result *result);
+
+/* These return at once, except on the host engine and for a loop with host calls. The loop counts as running
+ * until tl_wait() has returned something other than TL_PENDING. Waiting for 0 seconds polls. */
+tl_status tl_start(tl_loop *loop);
+tl_status tl_start_resume(tl_loop *loop);
+tl_status tl_wait(tl_loop *loop, double seconds, tl_result *result);
+
+/* Stops the current run, or else the next one, at the end of an iteration. Safe in a signal handler. */
+void tl_cancel(tl_loop *loop);
+/* The last tested value with its iteration; for a counted loop, the iterations done and NaN. Any thread. */
+tl_sample tl_progress(const tl_loop *loop);
+
+/* What any loop, inner ones too, did in the last run. The history covers its last entry, and is valid until
+ * the loop is next used. */
+tl_status tl_loop_result(tl_loop *loop, tl_result *result);
+const tl_sample *tl_loop_history(tl_loop *loop, size_t *count);
+
+#ifdef __cplusplus
+}
+#endif
+
+#include <tailloop/detail/argument.h>
+
+#endif
