@@ -1,0 +1,18 @@
+# Array files, pictures and JSON for the command and the benchmark. Not installed.
+add_library(tailloop_files STATIC
+    array.c canvas.c colour_map.c failure.c font.c format.c json.c output.c plot.c png_file.c read_npy.c
+    read_text.c read_tiff.c sample.c scale.c text_cells.c text_load.c text_number.c write_grid.c
+    write_history.c)
+target_include_directories(tailloop_files INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}/..")
+target_compile_definitions(tailloop_files PRIVATE _GNU_SOURCE)
+target_link_libraries(tailloop_files PRIVATE m)
+
+foreach(format PNG TIFF)
+    find_package(${format} QUIET)
+    if(${format}_FOUND)
+        target_link_libraries(tailloop_files PUBLIC ${format}::${format})
+        target_compile_definitions(tailloop_files PUBLIC TAILLOOP_HAVE_${format})
+    else()
+        message(STATUS "tailloop: no ${format} library found, so the command refuses ${format} files")
+    endif()
+endforeach()

@@ -1,0 +1,43 @@
+/* An array of up to three dimensions in memory, and reading one from a file. */
+#ifndef TAILLOOP_FILES_ARRAY_H
+#define TAILLOOP_FILES_ARRAY_H
+
+#include "failure.h"
+
+#include <stddef.h>
+
+typedef struct {
+    int rank;
+    size_t size[3]; /* x, y, z, with x fastest in memory; 1 beyond the rank */
+    bool single;    /* whether the values are floats instead of doubles */
+    void *values;
+} array;
+
+/* Reads a .npy file, a text grid, a PNG or a TIFF stack as doubles; the content decides which it is. A
+ * failure names the path and leaves `result` empty. */
+bool array_read(const char *path, array *result, failure *error);
+
+/* Allocates values for the rank, size and precision that are filled in. Refuses, without trying, more than
+ * the machine's memory. */
+bool array_allocate(array *grid, failure *error);
+
+/* Frees the values and keeps the shape. */
+void array_free(array *grid);
+
+static inline size_t array_count(const array *grid)
+{
+    return grid->size[0] * grid->size[1] * grid->size[2];
+}
+
+static inline size_t array_item_bytes(const array *grid)
+{
+    return grid->single ? sizeof(float) : sizeof(double);
+}
+
+static inline double array_at(const array *grid, size_t index)
+{
+    return grid->single ? (double)((const float *)grid->values)[index]
+                        : ((const double *)grid->values)[index];
+}
+
+#endif

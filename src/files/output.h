@@ -1,0 +1,19 @@
+/* Files that are written whole or not at all. */
+#ifndef TAILLOOP_FILES_OUTPUT_H
+#define TAILLOOP_FILES_OUTPUT_H
+
+#include "failure.h"
+
+#include <stdio.h>
+
+/* Need not check its writes: the stream's error state is checked afterwards. */
+typedef bool output_writer(FILE *stream, const void *content, failure *error);
+
+/* Writes a temporary file beside `path`, flushes it to the disk and renames it. After a failure or a kill,
+ * `path` is as it was. A file that exists keeps its permissions, and a symbolic link is written through. */
+bool output_write(const char *path, output_writer *write, const void *content, failure *error);
+
+/* Finds out whether `path` can be written, and changes nothing. */
+bool output_probe(const char *path, failure *error);
+
+#endif

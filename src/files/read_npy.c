@@ -1,0 +1,214 @@
+/* numpy's .npy format: a magic string, a version, a Python dictionary, then the values. */
+#include "format.h"
+#include "readers.h"
+#include "sample.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_HEADER = 65535, CHUNK_BYTES = 1 << 15 };
+
+typedef struct {
+    sample_type type;
+    bool fortran_order;
+    int rank;
+    size_t shape[3]; /* in numpy's order, x last */
+} npy_header;
+
+static bool skip(const char **at, const char *word)
+{
+    while (isspace((unsigned char)**at))
+        ++*at;
+    if (strncmp(*at, word, strlen(word)) != 0)
+        return false;
+    *at += strlen(word);
+    return true;
+}
+
+static bool parse_string(const char **at, short_text *result)
+{
+    if (!skip(at, "'") && !skip(at, "\""))
+        return false;
+    const char *end = strchr(*at, (*at)[-1]);
+    if (!end || (size_t)(end - *at) >= sizeof result->text)
+        return false;
+    *result = (short_text){0};
+    memcpy(result->text, *at, (size_t)(end - *at));
+    *at = end + 1;
+    return true;
+}
+
+static bool fail_header(failure *error, const char *expected, const char *found)
+{
+    return fail(error, FAILURE_INPUT, "the .npy header is damaged: expected %s at \"%.20s\"", expected,
+                found);
+}
+
+static const char *name_of_kind(char kind)
+{
+    switch (kind) {
+    case 'c':
+        return "complex numbers";
+    case 'O':
+        return "Python objects";
+    case 'S':
+    case 'U':
+        return "strings";
+    case 'M':
+    case 'm':
+        return "dates or times";
+    default:
+        return "values of an unsupported type";
+    }
+}
+
+static bool parse_type(const char **at, npy_header *header, failure *error)
+{
+    short_text code;
+    if (skip(at, "["))
+        return fail(error, FAILURE_INPUT, "the array holds records; save one of its fields");
+    if (!parse_string(at, &code))
+        return fail_header(error, "a type", *at);
+    char order = code.text[0];
+    const char *kind = code.text + (order && strchr("<>|=", order));
+    header->type.kind = (sample_kind)kind[0];
+    header->type.bits =
+        kind[0] && isdigit((unsigned char)kind[1]) && !kind[2] ? 8 * (size_t)(kind[1] - '0') : 0;
+    header->type.big_endian = order == '>' || (order != '<' && HOST_IS_BIG_ENDIAN);
+    return sample_is_supported(header->type) ||
+           fail(error, FAILURE_INPUT,
+                "the array holds %s ('%s'); save it as bool, integers or floats of up to 64 bits",
+                name_of_kind(kind[0]), code.text);
+}
+
+static bool parse_order(const char **at, npy_header *header, failure *error)
+{
+    header->fortran_order = skip(at, "True");
+    return header->fortran_order || skip(at, "False") || fail_header(error, "True or False", *at);
+}
+
+static bool parse_shape(const char **at, npy_header *header, failure *error)
+{
+    if (!skip(at, "("))
+        return fail_header(error, "a shape", *at);
+    for (header->rank = 0; !skip(at, ")"); header->rank++) {
+        if (!isdigit((unsigned char)**at))
+            return fail_header(error, "a length", *at);
+        if (header->rank == 3)
+            return fail(error, FAILURE_INPUT, "the array has more than 3 dimensions");
+        char *end;
+        header->shape[header->rank] = strtoull(*at, &end, 10);
+        *at = end;
+        skip(at, "L"); /* Python 2 */
+        skip(at, ",");
+    }
+    return true;
+}
+
+static bool parse_dictionary(const char *at, npy_header *header, failure *error)
+{
+    static const struct {
+        const char *key;
+        bool (*parse)(const char **at, npy_header *header, failure *error);
+    } entries[] = {{"descr", parse_type}, {"fortran_order", parse_order}, {"shape", parse_shape}};
+    enum { COUNT = sizeof entries / sizeof *entries };
+    bool seen[COUNT] = {false};
+
+    if (!skip(&at, "{"))
+        return fail_header(error, "a dictionary", at);
+    while (!skip(&at, "}")) {
+        const char *start = at;
+        short_text key;
+        size_t entry = 0;
+        if (!parse_string(&at, &key) || !skip(&at, ":"))
+            return fail_header(error, "a key", start);
+        while (entry < COUNT && strcmp(key.text, entries[entry].key) != 0)
+            entry++;
+        if (entry == COUNT)
+            return fail_header(error, "descr, fortran_order or shape", start);
+        if (!entries[entry].parse(&at, header, error))
+            return false;
+        seen[entry] = true;
+        skip(&at, ",");
+    }
+    for (size_t entry = 0; entry < COUNT; entry++)
+        if (!seen[entry])
+            return fail(error, FAILURE_INPUT, "the .npy header has no '%s'", entries[entry].key);
+    return true;
+}
+
+static bool read_exactly(FILE *file, void *buffer, size_t bytes, failure *error)
+{
+    if (fread(buffer, 1, bytes, file) == bytes)
+        return true;
+    return ferror(file) ? fail_errno(error, errno, "cannot read")
+                        : fail(error, FAILURE_INPUT, "the file is cut short");
+}
+
+static bool read_header(FILE *file, npy_header *header, failure *error)
+{
+    unsigned char start[8];
+    unsigned char length_bytes[4] = {0};
+    char text[LONGEST_HEADER + 1];
+    if (!read_exactly(file, start, sizeof start, error))
+        return false;
+    if (memcmp(start, "\x93NUMPY", 6) != 0)
+        return fail(error, FAILURE_INPUT, "the content is not that of a .npy file");
+    if (start[6] < 1 || start[6] > 3)
+        return fail(error, FAILURE_INPUT, ".npy version %d.%d is unknown; versions 1 to 3 are read", start[6],
+                    start[7]);
+    if (!read_exactly(file, length_bytes, start[6] == 1 ? 2 : 4, error))
+        return false;
+    size_t length = (size_t)sample_at(length_bytes, 0, (sample_type){.kind = SAMPLE_UNSIGNED, .bits = 32});
+    if (length > LONGEST_HEADER)
+        return fail(error, FAILURE_INPUT, "the .npy header claims %zu bytes, and the limit is %d", length,
+                    LONGEST_HEADER);
+    if (!read_exactly(file, text, length, error))
+        return false;
+    text[length] = '\0';
+    return parse_dictionary(text, header, error);
+}
+
+static bool read_values(FILE *file, const npy_header *header, array *result, failure *error)
+{
+    double *values = result->values;
+    const size_t *size = result->size;
+    size_t count = array_count(result);
+    size_t item_bytes = header->type.bits / 8;
+    size_t chunk_items = CHUNK_BYTES / item_bytes;
+    unsigned char chunk[CHUNK_BYTES];
+    for (size_t first = 0; first < count; first += chunk_items) {
+        size_t items = count - first < chunk_items ? count - first : chunk_items;
+        if (!read_exactly(file, chunk, items * item_bytes, error))
+            return false;
+        for (size_t i = 0; i < items; i++) {
+            size_t index = first + i;
+            if (header->fortran_order) /* z is fastest in the file, then y */
+                index = (index % size[2] * size[1] + index / size[2] % size[1]) * size[0] +
+                        index / size[2] / size[1];
+            values[index] = sample_at(chunk, i, header->type);
+        }
+    }
+    return true;
+}
+
+bool read_npy(FILE *file, size_t bytes, array *result, failure *error)
+{
+    npy_header header = {0};
+    if (!read_header(file, &header, error))
+        return false;
+    result->rank = header.rank;
+    double claimed = (double)header.type.bits / 8;
+    for (int axis = 0; axis < 3; axis++) {
+        result->size[axis] = axis < header.rank ? header.shape[header.rank - 1 - axis] : 1;
+        claimed *= (double)result->size[axis];
+    }
+    double held = (double)bytes - (double)ftello(file);
+    if (claimed > held)
+        return fail(error, FAILURE_INPUT,
+                    "the file is cut short: its header claims %s values in %.15g bytes, and %.15g follow",
+                    format_shape(result->rank, result->size).text, claimed, held);
+    return array_allocate(result, error) && read_values(file, &header, result, error);
+}

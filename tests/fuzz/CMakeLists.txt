@@ -1,0 +1,24 @@
+option(TAILLOOP_FUZZ "Build the libFuzzer targets (needs Clang)" OFF)
+if(NOT TAILLOOP_FUZZ)
+    return()
+endif()
+
+set(sanitizers -fsanitize=fuzzer,address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+get_target_property(files_folder tailloop_files SOURCE_DIR)
+get_target_property(files_sources tailloop_files SOURCES)
+list(TRANSFORM files_sources PREPEND "${files_folder}/")
+
+# Each fuzzer compiles the code under test itself, so the rest of the build is not instrumented.
+function(add_fuzzer name)
+    add_executable(${name} ${ARGN} ${files_sources})
+    target_include_directories(${name} PRIVATE "${files_folder}/..")
+    target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
+    target_compile_options(${name} PRIVATE -g ${sanitizers})
+    target_link_options(${name} PRIVATE ${sanitizers})
+    target_link_libraries(${name} PRIVATE m)
+endfunction()
+
+foreach(format npy text)
+    add_fuzzer(fuzz_${format} read_fuzz.c)
+    target_compile_definitions(fuzz_${format} PRIVATE FUZZ_READER=read_${format})
+endforeach()
