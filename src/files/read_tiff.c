@@ -142,23 +142,46 @@ static bool read_page(TIFF *tiff, const array *slice, failure *error)
     return done;
 }
 
-/* ImageJ says in the description what its pages mean. */
-static size_t imagej_count(TIFF *tiff, const char *key)
+/* ImageJ and Python's tifffile say in the description how the pages are arranged. */
+typedef struct {
+    size_t axes; /* longer than 1, beyond those of one page */
+    size_t pages;
+} arrangement;
+
+static arrangement read_arrangement(TIFF *tiff)
 {
+    static const char *const imagej_axes[] = {"\nchannels=", "\nslices=", "\nframes="};
+    static const char tifffile_start[] = "{\"shape\": [";
     const char *description = "";
+    arrangement claimed = {.pages = 1};
+    size_t lengths[8];
+    size_t count = 0;
     TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
-    const char *entry = strncmp(description, "ImageJ=", 7) == 0 ? strstr(description, key) : NULL;
-    return entry ? strtoul(entry + strlen(key), NULL, 10) : 1;
+    if (strncmp(description, "ImageJ=", strlen("ImageJ=")) == 0) {
+        for (size_t i = 0; i < sizeof imagej_axes / sizeof *imagej_axes; i++)
+            if (strstr(description, imagej_axes[i]))
+                lengths[count++] = strtoul(strchr(strstr(description, imagej_axes[i]), '=') + 1, NULL, 10);
+    } else if (strncmp(description, tifffile_start, strlen(tifffile_start)) == 0) {
+        char *end = strchr(description, '[');
+        while ((*end == '[' || *end == ',') && count < sizeof lengths / sizeof *lengths)
+            lengths[count++] = strtoul(end + 1, &end, 10);
+        count -= count > 1 && lengths[count - 1] == 1 && long_field(tiff, TIFFTAG_IMAGEWIDTH, 0) != 1;
+        size_t page_axes = short_field(tiff, TIFFTAG_SAMPLESPERPIXEL, 1) > 1 ? 3 : 2;
+        count = count > page_axes ? count - page_axes : 0;
+    }
+    for (size_t i = 0; i < count; i++) {
+        claimed.axes += lengths[i] > 1;
+        claimed.pages *= lengths[i];
+    }
+    return claimed;
 }
 
 static bool measure_stack(TIFF *tiff, array *result, failure *error)
 {
-    size_t promised = imagej_count(tiff, "\nimages=");
-    size_t axes = (size_t)(imagej_count(tiff, "\nchannels=") > 1) + (imagej_count(tiff, "\nslices=") > 1) +
-                  (imagej_count(tiff, "\nframes=") > 1);
-    if (axes > 1)
+    arrangement claimed = read_arrangement(tiff);
+    if (claimed.axes > 1)
         return fail(error, FAILURE_INPUT,
-                    "this is an ImageJ hyperstack; save the slices of one channel and time");
+                    "this hyperstack has more than 3 dimensions; save the slices of one channel and time");
     do {
         if (is_thumbnail(tiff))
             continue;
@@ -173,10 +196,10 @@ static bool measure_stack(TIFF *tiff, array *result, failure *error)
     /* A stack that was cut short must not pass for a thinner one. */
     if (complaint[0] || !TIFFLastDirectory(tiff) || !TIFFSetDirectory(tiff, 0))
         return fail_damaged(error);
-    return promised <= result->size[2] ||
+    return claimed.pages <= result->size[2] ||
            fail(error, FAILURE_INPUT,
                 "the description claims %zu images, and the file lists %zu; save it as BigTIFF or .npy",
-                promised, result->size[2]);
+                claimed.pages, result->size[2]);
 }
 
 static bool read_stack(TIFF *tiff, array *result, failure *error)

@@ -219,7 +219,10 @@ TEST_F(Tiff, ColourAndMissingImagesAreRefused)
     auto message = [&](const Stack &stack) { return load(save_tiff(path("a.tif"), stack)).message; };
     EXPECT_TRUE(mentions(message({"w", 0, 3, false, 1}), "in colour"));
     EXPECT_TRUE(mentions(message({"w", 0, 3, true, 1}), "in colour"));
-    EXPECT_TRUE(mentions(message({"w", 0, 1, false, 0, "ImageJ=1.5\nimages=9\n"}), "claims 9 images"));
+    EXPECT_TRUE(mentions(message({"w", 0, 1, false, 0, "ImageJ=1.5\nslices=9\n"}), "claims 9 images"));
+    EXPECT_TRUE(mentions(message({"w", 0, 1, false, 0, "{\"shape\": [9, 17, 19]}"}), "claims 9 images"));
+    EXPECT_TRUE(mentions(message({"w", 0, 1, false, 0, "{\"shape\": [2, 2, 17, 19]}"}), "hyperstack"));
+    EXPECT_EQ(message({"w", 0, 1, false, 0, "{\"shape\": [1, 3, 17, 19, 1]}"}), "");
     EXPECT_TRUE(mentions(message({"w", 0, 1, false, 0, "ImageJ=1.5\nchannels=3\nslices=2\n"}), "hyperstack"));
 }
 
