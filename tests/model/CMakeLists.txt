@@ -1,0 +1,19 @@
+add_library(tailloop_device_model STATIC
+    src/block.cpp src/capture.cpp src/control.cpp src/copy.cpp src/device.cpp src/event.cpp src/fibre.cpp
+    src/graph.cpp src/graph_launch.cpp src/grid.cpp src/kernel.cpp src/memory.cpp src/properties.cpp
+    src/signals.cpp src/stream.cpp)
+target_include_directories(tailloop_device_model PUBLIC include)
+target_link_libraries(tailloop_device_model PRIVATE Threads::Threads)
+target_compile_options(tailloop_device_model PRIVATE -O2 -Wconversion)
+set_target_properties(tailloop_device_model PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+# __shared__ variables are gathered by the names of their sections.
+target_compile_options(tailloop_device_model INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-fdata-sections>)
+target_link_options(tailloop_device_model INTERFACE LINKER:-T,${CMAKE_CURRENT_SOURCE_DIR}/src/shared_memory.ld)
+
+add_executable(device_model_tests tests/kernel_test.cpp tests/runtime_test.cpp)
+target_link_libraries(device_model_tests PRIVATE tailloop_device_model GTest::gtest_main)
+target_compile_options(device_model_tests PRIVATE -O0)
+add_test(NAME model.itself COMMAND device_model_tests)
+add_test(NAME model.itself_without_protection_keys COMMAND device_model_tests)
+set_tests_properties(model.itself_without_protection_keys PROPERTIES ENVIRONMENT TAILLOOP_MODEL_NO_KEYS=1)
