@@ -14,7 +14,6 @@
 #include "device_model/intrinsics.h"
 #include "device_model/registration.h"
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
 #define __CUDACC__ 1
 #define __CUDACC_RDC__ 1
 
@@ -31,9 +30,13 @@
 #define __noinline__
 
 /* The tag lands in the variable's section name, by which shared_memory.ld gathers all shared memory into one
- * range that the model swaps between blocks. GCC would ignore a section attribute inside a template. */
+ * range that the model swaps between blocks. GCC would ignore a section attribute inside a template.
+ * Without `used`, Clang assumes that the variable starts as zero. */
+#ifdef __clang__
+#define __shared__ static __attribute__((abi_tag("block_shared"), used))
+#else
 #define __shared__ static __attribute__((abi_tag("block_shared")))
-// NOLINTEND(bugprone-reserved-identifier)
+#endif
 
 #define cudaStreamTailLaunch ((cudaStream_t)0x3)
 #define cudaStreamFireAndForget ((cudaStream_t)0x4)

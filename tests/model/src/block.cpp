@@ -49,6 +49,13 @@ Immortal<Pool<Block>> block_pool;
 Block *block, *shared_owner;
 Thread *running;
 
+/* Left for the host's side to report, since a signal handler may not allocate. */
+struct {
+    cudaError_t error;
+    const char *what;
+    unsigned thread;
+} fault;
+
 Thread &running_thread()
 {
     if (!running)
@@ -205,6 +212,9 @@ BlockState run_block(Block *chosen)
     leave(host_fibre());
     in_device_code = false;
 
+    if (fault.error != cudaSuccess)
+        raise_fault(std::exchange(fault.error, cudaSuccess),
+                    describe_block() + ", thread " + std::to_string(fault.thread) + ": " + fault.what);
     if (sticky_error != cudaSuccess || !block->ready.empty())
         return BlockState::paused;
     if (block->alive == 0) {
@@ -239,7 +249,7 @@ bool is_local_or_shared(const void *address)
 void fault_in_kernel(cudaError_t error, const char *what)
 {
     Thread &thread = running_thread();
-    raise_fault(error, describe_block() + ", thread " + std::to_string(thread.number) + ": " + what);
+    fault = {error, what, thread.number};
     running = nullptr;
     switch_fibre(thread.fibre, host_fibre());
     give_up("a faulted thread was resumed");

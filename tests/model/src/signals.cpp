@@ -7,6 +7,7 @@
 
 #include "block.h"
 #include "memory.h"
+#include "sanitizers.h"
 
 namespace device_model
 {
@@ -15,11 +16,13 @@ namespace
 
 struct sigaction previous[NSIG];
 
-void on_signal(int number, siginfo_t *info, void *context)
+__attribute__((no_sanitize_address)) void on_signal(int number, siginfo_t *info, void *context)
 {
     if (in_device_code) {
-        /* The handler is left by a fibre switch, so nothing else unblocks the signal. */
-        pthread_sigmask(SIG_SETMASK, &static_cast<ucontext_t *>(context)->uc_sigmask, nullptr);
+        /* The handler is left by a fibre switch, so nothing else unblocks the signal or clears its frames. */
+        const auto *interrupted = static_cast<ucontext_t *>(context);
+        ASAN_UNPOISON_MEMORY_REGION(interrupted->uc_stack.ss_sp, interrupted->uc_stack.ss_size);
+        pthread_sigmask(SIG_SETMASK, &interrupted->uc_sigmask, nullptr);
         if (number == SIGSEGV || number == SIGBUS)
             fault_in_kernel(cudaErrorIllegalAddress, "illegal address");
         fault_in_kernel(cudaErrorIllegalInstruction, "illegal instruction or integer division by zero");

@@ -59,7 +59,6 @@ template <class T> using Operand = std::common_type_t<T>;
 
 } // namespace device_model
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
 // clang-format off
 inline void __syncthreads(int line = __builtin_LINE()) { device_model::block_barrier(line, false); }
 inline int __syncthreads_count(int predicate, int line = __builtin_LINE())
@@ -116,7 +115,6 @@ template <class T> T __shfl_xor_sync(unsigned mask, T value, int flip, int width
     const unsigned lane = device_model::lane(), source = lane ^ unsigned(flip);
     return device_model::shuffle(mask, value, source <= (lane | unsigned(width - 1)) ? source : lane);
 }
-// NOLINTEND(bugprone-reserved-identifier)
 
 #define DEVICE_MODEL_ATOMIC(name, result)                                                         \
     template <class T> T name(T *word, device_model::Operand<T> value)                            \
