@@ -22,3 +22,7 @@ foreach(format npy text)
     add_fuzzer(fuzz_${format} read_fuzz.c)
     target_compile_definitions(fuzz_${format} PRIVATE FUZZ_READER=read_${format})
 endforeach()
+
+set(root "${files_folder}/../..")
+add_fuzzer(fuzz_options options_fuzz.c ${root}/src/command/parse.c ${root}/src/command/request.c)
+target_include_directories(fuzz_options PRIVATE ${root}/src/include ${root}/host/include ${root}/device/include)

@@ -1,0 +1,19 @@
+/* The commands. argv[0] is the command's name, and each returns the exit status. */
+#ifndef TAILLOOP_COMMAND_COMMANDS_H
+#define TAILLOOP_COMMAND_COMMANDS_H
+
+#include <stdbool.h>
+
+/* 1 and 2 are the kinds of failure. */
+enum { STATUS_DONE = 0, STATUS_NOT_CONVERGED = 3, STATUS_INTERRUPTED = 130 };
+
+int command_solve(int argc, char **argv, bool json);
+int command_plan(int argc, char **argv, bool json);
+int command_info(int argc, char **argv, bool json);
+
+void help_main(void);
+void help_solve(void);
+void help_plan(void);
+void help_info(void);
+
+#endif

@@ -1,0 +1,71 @@
+#include "commands.h"
+#include "request.h"
+
+void help_main(void)
+{
+    puts("Usage: tailloop COMMAND [OPTION...]\n"
+         "\n"
+         "  solve   solve -div(k grad u) + c u = f on a 2D or 3D grid\n"
+         "  plan    show the launches of a solve, and why they are not fewer\n"
+         "  bench   time every usable engine beside hand-written baselines\n"
+         "  info    show the version, the devices and which engines are usable\n"
+         "\n"
+         "Each command has --help and --json. tailloop --version prints the version.\n"
+         "\n"
+         "Example:\n"
+         "  tailloop solve --size 257x257 --bc x0=fixed:100 --out u.png");
+}
+
+void help_solve(void)
+{
+    puts("Usage: tailloop solve [OPTION...]\n"
+         "\n"
+         "Solves -div(k grad u) + c u = f on a 2D or 3D grid.\n");
+    request_print_options(stdout);
+    puts("\n"
+         "Array files are .npy, .csv or .txt (2D), .png and .tif; x is an array's last axis.\n"
+         "\n"
+         "SIDE is x0, x1, y0, y1, z0, z1 or all. KIND is one of:\n"
+         "  fixed, fixed:V    the outermost layer is held, at its --init values or at V\n"
+         "  wall:V            u = V half a spacing beyond the outermost layer\n"
+         "  insulated         nothing flows\n"
+         "  flux:Q            Q flows in per unit area\n"
+         "  convective:H,T    exchange at the rate H with surroundings at T\n"
+         "  periodic          the axis wraps around\n"
+         "\n"
+         "--max-iterations is by default 1000 for mgcg, 1000 + 200 L for cg, pt and sor, and\n"
+         "1000 + 20 L^2 for jacobi, where L is the number of points on the longest axis.\n"
+         "--check-every is by default 1 for mgcg, cg and --stop change, and otherwise 32.\n"
+         "\n"
+         "Exit status: 0 converged, 1 the run failed, 2 bad usage or input, 3 stopped without\n"
+         "converging, 130 interrupted. With 3 and 130 the outputs hold the last iterate, and\n"
+         "--init goes on from it.\n"
+         "\n"
+         "Example:\n"
+         "  tailloop solve --size 120x200 --spacing 0.005 --k 52 --bc all=convective:750,0 \\\n"
+         "      --bc x0=insulated --bc y0=wall:100 --out plate.npy");
+}
+
+void help_plan(void)
+{
+    puts("Usage: tailloop plan [OPTION...]\n"
+         "\n"
+         "Shows the launches of a solve, the steps in each, and the dependence behind each cut.\n"
+         "It takes the options of solve, runs no iteration and writes no file.\n");
+    request_print_options(stdout);
+    puts("\n"
+         "See tailloop solve --help for sides, kinds and defaults.\n"
+         "\n"
+         "Example:\n"
+         "  tailloop plan --size 1024x1024 --method cg --dot");
+}
+
+void help_info(void)
+{
+    puts("Usage: tailloop info [--json]\n"
+         "\n"
+         "Shows the version, the GPUs, and each engine as usable or not, with the reason.\n"
+         "\n"
+         "Example:\n"
+         "  tailloop info --json");
+}

@@ -1,0 +1,29 @@
+#include "commands.h"
+#include "job.h"
+
+#include <string.h>
+
+static bool explain(job *work, bool json, failure *error)
+{
+    if (json && work->wanted.dot)
+        return fail(error, FAILURE_INPUT, "give either --dot or --json");
+    if (!job_read(work, error) || !job_set_up(work, error))
+        return false;
+    const char *plan = tl_solver_explain(work->solver, json               ? TL_FORMAT_JSON
+                                                       : work->wanted.dot ? TL_FORMAT_DOT
+                                                                          : TL_FORMAT_TEXT);
+    if (!plan)
+        return succeeded(tl_error_status(), error);
+    size_t length = strlen(plan);
+    printf("%s%s", plan, length > 0 && plan[length - 1] == '\n' ? "" : "\n");
+    return true;
+}
+
+int command_plan(int argc, char **argv, bool json)
+{
+    job work = {0};
+    failure error;
+    bool done = request_parse(argc, argv, &work.wanted, &error) && explain(&work, json, &error);
+    job_destroy(&work);
+    return done ? STATUS_DONE : failure_report(&error, json);
+}

@@ -1,0 +1,153 @@
+#include "watch.h"
+
+#include "commands.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <signal.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { WAKE_SIGNAL = SIGUSR2, TICK_NANOSECONDS = 100000000 };
+static const double REDRAW_SECONDS = 0.25;
+/* Set-up cannot be cancelled. It gets this long to end, so that there is an iterate to write. */
+static const double SET_UP_GRACE_SECONDS = 0.7;
+/* timeout(1) sends its signal twice, which must not count as a user who insists. */
+static const double INSIST_SECONDS = 1;
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static sigset_t watched_signals(void)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, WAKE_SIGNAL);
+    return signals;
+}
+
+static void clear_line(watcher *watch)
+{
+    if (watch->line_shown)
+        fputs("\r\033[K", stderr);
+    watch->line_shown = false;
+}
+
+/* To the tolerance at the value's latest rate of decay, or to a limit if that comes first. */
+static double seconds_left(const watcher *watch, tl_sample sample, double rate, double time)
+{
+    const tl_solve_options *options = &watch->running->options;
+    double iterations = (double)(options->max_iterations - sample.iteration);
+    double decay =
+        log(watch->sample.value / sample.value) / (double)(sample.iteration - watch->sample.iteration);
+    if (decay > 0 && options->tolerance > 0)
+        iterations = fmin(iterations, log(sample.value / options->tolerance) / decay);
+    double allowed = options->time_limit > 0 ? options->time_limit - (time - watch->started_at) : INFINITY;
+    return fmax(fmin(iterations / rate, allowed), 0);
+}
+
+static void draw_progress(watcher *watch, double time)
+{
+    tl_sample sample = tl_solver_progress(watch->running->solver);
+    if (time - watch->sampled_at < REDRAW_SECONDS || sample.iteration <= watch->sample.iteration)
+        return;
+    double rate = (double)(sample.iteration - watch->sample.iteration) / (time - watch->sampled_at);
+    double left = seconds_left(watch, sample, rate, time);
+    fprintf(stderr, "\riteration %" PRId64 "  %s %.2e  %.*f/s  %.0f %s left\033[K", sample.iteration,
+            criterion_name(watch->running), sample.value, rate < 10, rate,
+            left < 100    ? left
+            : left < 6000 ? left / 60
+                          : left / 3600,
+            left < 100    ? "s"
+            : left < 6000 ? "min"
+                          : "h");
+    watch->line_shown = true;
+    watch->sample = sample;
+    watch->sampled_at = time;
+}
+
+static void give_up(watcher *watch, const char *message)
+{
+    failure error;
+    clear_line(watch);
+    fail(&error, FAILURE_RUN, "%s", message);
+    failure_report(&error, watch->json);
+    fflush(stdout);
+    _exit(STATUS_INTERRUPTED);
+}
+
+static void tick(watcher *watch, bool interrupt)
+{
+    double time = now();
+    if (interrupt && watch->interrupted_at == 0)
+        watch->interrupted_at = time;
+    double waited = watch->interrupted_at > 0 ? time - watch->interrupted_at : 0;
+    if (interrupt && waited > INSIST_SECONDS)
+        give_up(watch, "interrupted twice; outputs that were not finished are as they were");
+    if (!watch->has_run && waited > SET_UP_GRACE_SECONDS)
+        give_up(watch, "interrupted before the first iteration; nothing was written");
+    if (watch->running && interrupt)
+        tl_solver_cancel(watch->running->solver);
+    if (watch->running && isatty(STDERR_FILENO))
+        draw_progress(watch, time);
+}
+
+static void *keep_watch(void *argument)
+{
+    watcher *watch = argument;
+    sigset_t signals = watched_signals();
+    for (bool ended = false; !ended;) {
+        int signal = sigtimedwait(&signals, NULL, &(struct timespec){.tv_nsec = TICK_NANOSECONDS});
+        pthread_mutex_lock(&watch->lock);
+        ended = watch->ended;
+        if (!ended)
+            tick(watch, signal == SIGINT || signal == SIGTERM);
+        pthread_mutex_unlock(&watch->lock);
+    }
+    return NULL;
+}
+
+bool watch_start(watcher *watch, bool json, failure *error)
+{
+    *watch = (watcher){.lock = PTHREAD_MUTEX_INITIALIZER, .json = json};
+    sigset_t signals = watched_signals();
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    int number = pthread_create(&watch->thread, NULL, keep_watch, watch);
+    return number == 0 || fail(error, FAILURE_RUN, "cannot start a thread: %s", strerror(number));
+}
+
+void watch_stop(watcher *watch)
+{
+    pthread_mutex_lock(&watch->lock);
+    watch->ended = true;
+    pthread_kill(watch->thread, WAKE_SIGNAL);
+    pthread_mutex_unlock(&watch->lock);
+    pthread_join(watch->thread, NULL);
+}
+
+tl_status watch_run(watcher *watch, const job *work, tl_solve_result *result)
+{
+    pthread_mutex_lock(&watch->lock);
+    watch->running = work;
+    watch->has_run = true;
+    watch->started_at = watch->sampled_at = now();
+    watch->sample = (tl_sample){.value = NAN};
+    if (watch->interrupted_at > 0)
+        tl_solver_cancel(work->solver);
+    pthread_mutex_unlock(&watch->lock);
+
+    tl_status status = tl_solver_run(work->solver, result);
+
+    pthread_mutex_lock(&watch->lock);
+    watch->running = NULL;
+    clear_line(watch);
+    pthread_mutex_unlock(&watch->lock);
+    return status;
+}

@@ -1,0 +1,30 @@
+/* A thread beside the solve that answers Ctrl-C and draws the progress line. */
+#ifndef TAILLOOP_COMMAND_WATCH_H
+#define TAILLOOP_COMMAND_WATCH_H
+
+#include "job.h"
+
+#include <pthread.h>
+
+typedef struct {
+    pthread_t thread;
+    pthread_mutex_t lock; /* over all that follows */
+    bool json;
+    const job *running;
+    bool has_run;
+    bool ended;
+    bool line_shown;
+    double interrupted_at; /* 0 until then; times are in seconds */
+    double started_at;
+    double sampled_at;
+    tl_sample sample; /* at the last drawing */
+} watcher;
+
+/* Call it before any other thread starts, so that they all leave the signals to this one. */
+bool watch_start(watcher *watch, bool json, failure *error);
+void watch_stop(watcher *watch);
+
+/* Runs the solver, which an interrupt cancels. */
+tl_status watch_run(watcher *watch, const job *work, tl_solve_result *result);
+
+#endif
