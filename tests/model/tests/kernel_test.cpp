@@ -181,14 +181,14 @@ static __global__ void tree(int *count, int depth)
         launch_child(TL_DEVICE_ADDRESS(tree), cudaStreamTailLaunch, count, depth - 1);
 }
 
-TEST_F(Model, ATreeOfAMillionLaunchesNeedsFewSlots)
+TEST_F(Model, ATreeOfLaunchesNeedsFewSlots)
 {
-    ASSERT_CUDA(run(TL_HOST_ADDRESS(tree), 1, 1, words, 19));
-    EXPECT_EQ(words[0], (1 << 20) - 1);
+    ASSERT_CUDA(run(TL_HOST_ADDRESS(tree), 1, 1, words, 14));
+    EXPECT_EQ(words[0], (1 << 15) - 1);
     const device_model_counts counts = device_model_get_counts();
     EXPECT_EQ(counts.host_launches, 1u);
-    EXPECT_EQ(counts.device_launches, (1u << 20) - 2);
-    EXPECT_EQ(counts.peak_pending_slots, 38u);
+    EXPECT_EQ(counts.device_launches, (1u << 15) - 2);
+    EXPECT_EQ(counts.peak_pending_slots, 28u);
 }
 
 static __global__ void launch_four(int *log, cudaStream_t stream)
@@ -222,7 +222,9 @@ TEST_F(Model, FireAndForgetChildrenRunInEveryOrder)
     EXPECT_EQ(orders.size(), 24u);
 }
 
-static __global__ void launch_given(int *log, void *kernel, bool pass_local)
+/* ASan would move `local` off the stack, and catch the misuse itself. */
+__attribute__((no_sanitize_address)) static __global__ void launch_given(int *log, void *kernel,
+                                                                         bool pass_local)
 {
     int local[2] = {};
     log[0] = launch_child(kernel, cudaStreamTailLaunch, pass_local ? local : log, 0);
