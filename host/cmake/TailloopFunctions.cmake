@@ -3,6 +3,12 @@
 # tailloop_add_kernels(<target> <.cu file>...)
 #     Compiles files of kernels so that the scheduler can launch them.
 
+# Cache entries, so that a parent project sees them too. The definition keeps libcu++ out of cooperative_groups.h,
+# which saves four seconds a file and changes no instruction.
+set(TAILLOOP_CPU_STEP_FLAGS -O3 -fno-fast-math -fno-math-errno -fno-trapping-math -ffp-contract=off CACHE INTERNAL "")
+set(TAILLOOP_GPU_STEP_FLAGS -fmad=false -prec-div=true -prec-sqrt=true -ftz=false -D_CG_LIMIT_INCLUDED_DEPENDENCIES
+    CACHE INTERNAL "")
+
 # Adds to a target a source file that includes another, so that one file can be compiled in several ways.
 function(_tailloop_add_wrapper target file suffix first_line)
     cmake_path(ABSOLUTE_PATH file NORMALIZE)
@@ -16,15 +22,13 @@ function(_tailloop_add_wrapper target file suffix first_line)
 endfunction()
 
 function(_tailloop_add_cpu_steps target file)
-    _tailloop_add_wrapper(${target} "${file}" cpu.c "#define TL_STEPS_CPU"
-        -O3 -fno-fast-math -fno-math-errno -fno-trapping-math -ffp-contract=off)
+    _tailloop_add_wrapper(${target} "${file}" cpu.c "#define TL_STEPS_CPU" ${TAILLOOP_CPU_STEP_FLAGS})
 endfunction()
 
 # Without CUDA the C compiler makes an empty GPU half.
 function(_tailloop_add_gpu_steps target file)
     if(TAILLOOP_HAS_CUDA)
-        _tailloop_add_wrapper(${target} "${file}" gpu.cu "#define TL_STEPS_GPU"
-            -fmad=false -prec-div=true -prec-sqrt=true -ftz=false)
+        _tailloop_add_wrapper(${target} "${file}" gpu.cu "#define TL_STEPS_GPU" ${TAILLOOP_GPU_STEP_FLAGS})
         tailloop_add_kernels(${target})
     else()
         _tailloop_add_wrapper(${target} "${file}" gpu.c "#define TL_STEPS_GPU")

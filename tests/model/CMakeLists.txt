@@ -11,9 +11,13 @@ set_target_properties(tailloop_device_model PROPERTIES CXX_VISIBILITY_PRESET hid
 target_compile_options(tailloop_device_model INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-fdata-sections>)
 target_link_options(tailloop_device_model INTERFACE LINKER:-T,${CMAKE_CURRENT_SOURCE_DIR}/src/shared_memory.ld)
 
+if(NOT TARGET GTest::gtest)
+    return()
+endif()
 add_executable(device_model_tests tests/kernel_test.cpp tests/runtime_test.cpp)
 target_link_libraries(device_model_tests PRIVATE tailloop_device_model GTest::gtest_main)
 target_compile_options(device_model_tests PRIVATE -O0)
 add_test(NAME model.itself COMMAND device_model_tests)
 add_test(NAME model.itself_without_protection_keys COMMAND device_model_tests)
 set_tests_properties(model.itself_without_protection_keys PROPERTIES ENVIRONMENT TAILLOOP_MODEL_NO_KEYS=1)
+set_tests_properties(model.itself model.itself_without_protection_keys PROPERTIES LABELS threads)

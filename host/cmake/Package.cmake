@@ -1,0 +1,68 @@
+# The target tailloop::tailloop, and what `cmake --install` and `cpack` hand to users.
+if(NOT TARGET tailloop_solve)
+    return()
+endif()
+
+add_library(tailloop INTERFACE)
+add_library(tailloop::tailloop ALIAS tailloop)
+target_link_libraries(tailloop INTERFACE tailloop_solve tailloop_core)
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tailloop)
+
+# The archives keep their device symbols unresolved: the scheduler must be in the user's own device link, and CMake
+# makes one only if it knows that an imported archive needs it.
+set_target_properties(tailloop_core tailloop_solve PROPERTIES EXPORT_PROPERTIES CUDA_SEPARABLE_COMPILATION)
+install(TARGETS tailloop tailloop_solve tailloop_core EXPORT tailloop INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY device/include/ host/include/ src/include/ TYPE INCLUDE)
+install(EXPORT tailloop NAMESPACE tailloop:: FILE tailloop-targets.cmake DESTINATION ${package_folder})
+
+configure_file(host/cmake/tailloop-config.cmake.in tailloop-config.cmake @ONLY)
+write_basic_package_version_file(tailloop-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES host/cmake/TailloopFunctions.cmake ${PROJECT_BINARY_DIR}/tailloop-config.cmake
+        ${PROJECT_BINARY_DIR}/tailloop-config-version.cmake DESTINATION ${package_folder})
+
+# What nvcc needs to compile and link for the architectures that the archives hold.
+function(_tl_nvcc_flags output)
+    set(flags -std=c++17 -rdc=true)
+    foreach(architecture IN LISTS TAILLOOP_CUDA_ARCHITECTURES)
+        if(NOT architecture MATCHES "^([0-9]+[a-z]?)(-real|-virtual)?$")
+            list(APPEND flags -arch=${architecture})
+            continue()
+        endif()
+        if(NOT CMAKE_MATCH_2 STREQUAL "-virtual")
+            list(APPEND flags -gencode=arch=compute_${CMAKE_MATCH_1},code=sm_${CMAKE_MATCH_1})
+        endif()
+        if(NOT CMAKE_MATCH_2 STREQUAL "-real")
+            list(APPEND flags -gencode=arch=compute_${CMAKE_MATCH_1},code=compute_${CMAKE_MATCH_1})
+        endif()
+    endforeach()
+    list(JOIN flags " " ${output})
+    return(PROPAGATE ${output})
+endfunction()
+
+block()
+    if(TAILLOOP_HAS_CUDA)
+        _tl_nvcc_flags(nvcc_flags)
+    endif()
+    if(NOT TAILLOOP_CDP)
+        set(definitions -DTL_WITHOUT_CDP)
+    endif()
+    list(JOIN TAILLOOP_CPU_STEP_FLAGS " " cpu_step_flags)
+    list(JOIN TAILLOOP_GPU_STEP_FLAGS " " gpu_step_flags)
+    file(RELATIVE_PATH include_from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+    configure_file(host/cmake/tailloop.pc.in tailloop.pc @ONLY)
+endblock()
+install(FILES ${PROJECT_BINARY_DIR}/tailloop.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(PROJECT_IS_TOP_LEVEL)
+    set(CPACK_GENERATOR TGZ)
+    set(CPACK_SOURCE_GENERATOR TGZ)
+    set(CPACK_SOURCE_IGNORE_FILES "/\\\\.git/" "^${PROJECT_SOURCE_DIR}/build[^/]*/")
+    set(CPACK_SYSTEM_NAME ${CMAKE_SYSTEM_PROCESSOR}-cpu)
+    if(TAILLOOP_HAS_CUDA)
+        set(CPACK_SYSTEM_NAME ${CMAKE_SYSTEM_PROCESSOR}-cuda${CUDAToolkit_VERSION_MAJOR}.${CUDAToolkit_VERSION_MINOR})
+    endif()
+    include(CPack)
+endif()

@@ -1,0 +1,15 @@
+# The probes run in the order of their files: the answers that matter most come first.
+set(probes blocks.cu runtime.cu costs.cu)
+if(TAILLOOP_CDP)
+    list(PREPEND probes chains.cu children.cu)
+endif()
+tl_add_program(probe NEEDS_CUDA SOURCES main.c CUDA ${probes} INCLUDE ${PROJECT_SOURCE_DIR}/device/include)
+
+add_test(NAME hardware.model COMMAND probe_model)
+set_tests_properties(hardware.model PROPERTIES LABELS heavy)
+if(TARGET probe)
+    target_compile_definitions(probe PRIVATE $<$<NOT:$<BOOL:${TAILLOOP_CDP}>>:TL_WITHOUT_CDP>)
+    add_test(NAME hardware.card COMMAND probe)
+    set_tests_properties(hardware.card PROPERTIES SKIP_RETURN_CODE 77 LABELS probes)
+endif()
+target_compile_definitions(probe_model PRIVATE $<$<NOT:$<BOOL:${TAILLOOP_CDP}>>:TL_WITHOUT_CDP>)

@@ -1,0 +1,76 @@
+#!/usr/bin/env bash
+# use.sh WAY SOURCE_DIR BUILD_DIR VERSION  builds and runs the users' programs against tailloop, got in one way.
+set -euo pipefail
+way=$1 source=$2 build=$3 version=$4
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+cp -r "$source/tests/package/frozen" project
+
+fail() {
+    echo "use.sh: $*" >&2
+    exit 1
+}
+
+run_project() {
+    cmake -S project -B project-build "$@"
+    cmake --build project-build
+    ctest --test-dir project-build --output-on-failure --no-tests=error
+}
+
+install_and_move() {
+    cmake --install "$build" --prefix first >/dev/null
+    mv first "moved prefix"
+    if grep -rlIF -e "$source" -e "$build" -e "$work" "moved prefix"; then
+        fail "the files above name the place where tailloop was built or installed"
+    fi
+}
+
+# A repository of the working tree as it is now, so that uncommitted changes are tested too.
+fetch() {
+    mkdir repository
+    cp -r "$source"/{CMakeLists.txt,device,host,src} repository
+    git -C repository init -q -b main
+    git -C repository add -A
+    git -C repository -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false commit -q -m Snapshot
+    run_project -DREPOSITORY="file://$work/repository" "$@"
+}
+
+case $way in
+moved_prefix)
+    install_and_move
+    run_project -DLANGUAGES="C;CXX" -DCMAKE_PREFIX_PATH="$work/moved prefix"
+    "moved prefix/bin/tailloop" info | grep -F "$version"
+    ;;
+archive)
+    cpack --config "$build/CPackConfig.cmake" -B .
+    tar xf "tailloop-$version"-*.tar.gz
+    # nvcc's default architecture, which this project gets by enabling CUDA itself, may not be the library's.
+    env -u CUDAARCHS cmake -S project -B project-build -DLANGUAGES="CXX${CUDACXX:+;CUDA}" \
+        -DCMAKE_PREFIX_PATH="$(echo "$work/tailloop-$version"-*/)"
+    cmake --build project-build --target slab
+    project-build/slab
+    ;;
+makefile)
+    install_and_move
+    mv "moved prefix" prefix
+    folder=$(dirname "$(find "$work/prefix" -name tailloop.pc)")
+    [[ $(PKG_CONFIG_PATH=$folder pkg-config --modversion tailloop) == "$version" ]] || fail "wrong version"
+    cp -r "$source/examples/makefile" example
+    make -C example PKG_CONFIG_PATH="$folder" NVCC="${CUDACXX:-false}"
+    example/rod | grep -Fx "converged: 100.0000 in the middle"
+    ;;
+fetched_without_cuda)
+    fetch -DLANGUAGES="C;CXX"
+    if nm project-build/slab | grep -w cudaMalloc; then
+        fail "a build without CUDA holds CUDA's runtime"
+    fi
+    ;;
+fetched_without_cdp)
+    fetch -DLANGUAGES="C;CXX;CUDA" -DTAILLOOP_CDP=OFF
+    ;;
+*)
+    fail "no such way: $way"
+    ;;
+esac
