@@ -1,4 +1,31 @@
 tl_add_library(tailloop_core
-    SOURCES box.c
+    SOURCES
+        add_kernel.c add_step.c box.c error.c field.c list.c loop.c observe.c plan.c rule.c run.c text.c transfer.c
+        context.c
+        planner/access.c planner/across.c planner/emit.c planner/explain.c planner/image.c planner/lower.c
+        planner/nodes.c planner/schedule.c planner/survey.c planner/tiling.c
+        engines/batch.c engines/cpu.c engines/fold.c engines/host_memory.c engines/host_walk.c engines/queue.c
+        engines/serial.c engines/sweep.c engines/team.c
+    RUNTIME
+        engines/cdp.c engines/gpu_device.c engines/gpu_kernel.c engines/gpu_memory.c engines/gpu_run.c
+        engines/graph.c engines/host.c engines/persistent.c
+    CUDA ../device/builtin.cu ../device/driver.cu ../device/scheduler.cu
     INCLUDE include ../device/include
     LINK Threads::Threads m)
+set_source_files_properties(engines/fold.c engines/serial.c PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
+
+foreach(target tailloop_core_objects tailloop_core tailloop_core_model)
+    if(TARGET ${target})
+        target_include_directories(${target} PRIVATE ../device)
+    endif()
+endforeach()
+if(NOT TAILLOOP_HAS_CUDA)
+    target_sources(tailloop_core PRIVATE engines/no_cuda.c)
+endif()
+if(NOT TAILLOOP_CDP)
+    target_compile_definitions(tailloop_core_headers INTERFACE TL_WITHOUT_CDP)
+    target_compile_definitions(tailloop_core PUBLIC TL_WITHOUT_CDP)
+    if(TARGET tailloop_core_model)
+        target_compile_definitions(tailloop_core_model PUBLIC TL_WITHOUT_CDP)
+    endif()
+endif()

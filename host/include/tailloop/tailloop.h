@@ -23,6 +23,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 /* clang-format off */
 #define TL_STATUSES(X) \
@@ -53,6 +54,8 @@ typedef enum tl_engine { TL_ENGINES(TL_ENUMERATOR) } tl_engine;
 /* The message and the status of the last call that failed on this thread. */
 const char *tl_error(void);
 tl_status tl_error_status(void);
+/* Sets both and returns the status, for code that is built on this API and reports errors in the same way. */
+tl_status tl_fail(tl_status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 const char *tl_version(void);
 
@@ -301,6 +304,7 @@ tl_sample tl_progress(const tl_loop *loop);
 tl_status tl_loop_result(tl_loop *loop, tl_result *result);
 const tl_sample *tl_loop_history(tl_loop *loop, size_t *count);
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

@@ -114,6 +114,8 @@ typedef struct tl_region {
 
 typedef void tl_cpu_function(const tl_site *site, const tl_region *region);
 enum { TL_CPU_CHECKED, TL_CPU_PORTABLE, TL_CPU_AVX2, TL_CPU_AVX512, TL_CPU_VERSIONS };
+#define TL_FOR_AVX2 __attribute__((target("avx2,fma")))
+#define TL_FOR_AVX512 __attribute__((target("avx512f,avx512vl,avx512dq,avx512bw,fma")))
 
 /* Kernels of one translation unit. `table` is a __device__ array: the address of tl_link_anchor as that
  * unit's device link sees it, then each kernel's device address. */
@@ -124,7 +126,7 @@ typedef struct tl_gpu_code {
 } tl_gpu_code;
 
 /* The kernels of a module, in the order of its tl_gpu_code. Step i alone is kernel TL_FIRST_SOLO + i. */
-enum { TL_LAUNCHER, TL_RELAUNCHER, TL_GRAPH_DRIVER, TL_PERSISTENT, TL_FUSED, TL_FIRST_SOLO };
+enum { TL_RELAUNCHER, TL_GRAPH_DRIVER, TL_PERSISTENT, TL_FUSED, TL_FIRST_SOLO };
 
 typedef struct tl_module {
     const char *name;

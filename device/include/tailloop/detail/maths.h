@@ -49,7 +49,7 @@ TL_DEFINE_GENERIC(tl_max)
 #endif
 
 /* The overloads of C++, for C. <tgmath.h> would do, but it also defines I and complex. */
-#if defined(TL_STEPS_CPU) && !defined(__cplusplus) && !defined(sqrt)
+#if !defined(__cplusplus) && !defined(sqrt)
 #define TL_ALL_FLOAT(x) TL_BY_TYPE(x, 0.0F, 0.0)
 #define sqrt(x) TL_BY_TYPE(x, sqrtf, sqrt)(x)
 #define fabs(x) TL_BY_TYPE(x, fabsf, fabs)(x)

@@ -51,8 +51,8 @@
 #define TL_LOAD_ACCESS(kind, name)                                                            \
     const tl_watch tl_watch_##name = tl_checked ? tl_part->watches[tl_index] : (tl_watch){0}; \
     const tl_access tl_access_##name =                                                        \
-        tl_access_to(&tl_at->operands[tl_index], tl_unit && tl_follows_point(kind),           \
-                     tl_checked ? &tl_watch_##name : NULL);
+        tl_make_access(&tl_at->operands[tl_index], tl_unit && tl_follows_point(kind),         \
+                       tl_checked ? &tl_watch_##name : NULL);
 
 /* The loop over a chunk only stores its terms, so it vectorises as any other; the library folds them. */
 #define TL_LOAD_LANES(kind, name) _Alignas(64) double tl_terms_##name[TL_CHUNK];
@@ -108,9 +108,9 @@
 
 /* Sanitized builds are for checking, and one version compiles three times as fast. */
 #if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-#define TL_VECTOR_VERSIONS(name, reduces)                                \
-    TL_VERSION(name, avx2, reduces, __attribute__((target("avx2,fma")))) \
-    TL_VERSION(name, avx512, reduces, __attribute__((target("avx512f,avx512vl,avx512dq,avx512bw,fma"))))
+#define TL_VECTOR_VERSIONS(name, reduces)        \
+    TL_VERSION(name, avx2, reduces, TL_FOR_AVX2) \
+    TL_VERSION(name, avx512, reduces, TL_FOR_AVX512)
 #define TL_VERSION_TABLE(name) tl_portable_##name, tl_avx2_##name, tl_avx512_##name
 #else
 #define TL_VECTOR_VERSIONS(name, reduces)

@@ -130,7 +130,7 @@ TL_INLINE int64_t tl_origin(tl_kind kind, const tl_access *access, tl_point here
     return tl_follows_point(kind) ? here.x * access->x + here.y * access->y + here.z * access->z : 0;
 }
 
-TL_INLINE tl_access tl_access_to(const tl_operand *operand, int unit_stride, const tl_watch *watch)
+TL_INLINE tl_access tl_make_access(const tl_operand *operand, int unit_stride, const tl_watch *watch)
 {
     const tl_access access = {unit_stride ? 1 : operand->stride[0], operand->stride[1], operand->stride[2],
                               operand->stride[3], watch};

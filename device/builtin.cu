@@ -1,0 +1,37 @@
+/* The kernels that belong to no module, and the table through which the host finds them. */
+#define TL_SCHEDULER
+#include "builtin.cuh"
+
+__device__ int tl_link_anchor;
+
+__global__ void tl_restore(const tl_program *program)
+{
+    tl_exchange_in_grid(program);
+}
+
+/* For the host engine, which has no relauncher to finish reductions in. */
+__global__ void tl_finisher(const tl_finish *finishes, int32_t count)
+{
+    for (int32_t i = 0; i < count; i++)
+        tl_finish_reduction(&finishes[i], i);
+}
+
+#ifdef TL_WITHOUT_CDP
+#define TL_IF_CDP(kernel) NULL
+#else
+#define TL_IF_CDP TL_HOST_ADDRESS
+#endif
+
+static const void *const host_addresses[] = {TL_IF_CDP(tl_launcher), TL_IF_CDP(tl_fork),
+                                             TL_HOST_ADDRESS(tl_restore), TL_HOST_ADDRESS(tl_finisher)};
+__device__ void *tl_builtin_table[] = {&tl_link_anchor, NULL, TL_LAUNCHABLE(tl_fork),
+                                       TL_LAUNCHABLE(tl_restore), NULL};
+extern "C" const tl_gpu_code tl_builtin_code = {TL_BUILTIN_KERNELS, host_addresses, &tl_builtin_table};
+
+/* The module of a loop that has no steps. */
+struct tl_no_steps {
+    static __device__ void run(int, const tl_site *, const tl_strip *)
+    {
+    }
+};
+TL_GPU_CODE(tl_empty_module_code, tl_no_steps, 0, , );

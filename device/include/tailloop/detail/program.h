@@ -1,0 +1,250 @@
+/* A planned loop: plain data that the CPU and the GPU walk with the same code. */
+#ifndef TAILLOOP_DETAIL_PROGRAM_H
+#define TAILLOOP_DETAIL_PROGRAM_H
+
+#include <tailloop/detail/layout.h>
+
+enum {
+    TL_BLOCK_THREADS = 256,  /* of every kernel that runs steps */
+    TL_BATCH_LAUNCHES = 128, /* that one relauncher queues */
+    TL_FORK_LAUNCHES = 64,   /* that run side by side */
+    TL_NO_MODULE = -1
+};
+
+/* A loop is  ENTER, before-items, TEST, items, NEXT.  The first three kinds are launches. */
+typedef enum tl_op_kind {
+    TL_OP_WIDE,   /* one stage, over many blocks */
+    TL_OP_KERNEL, /* a user's kernel */
+    TL_OP_FORK,   /* several, side by side */
+    TL_OP_BLOCK,  /* stages that one block runs in turn: the relauncher itself, on cdp */
+    TL_OP_CALL,
+    TL_OP_SWAP,
+    TL_OP_ENTER,
+    TL_OP_TEST,
+    TL_OP_NEXT,
+    TL_OP_EVERY,
+    TL_OP_WHEN
+} tl_op_kind;
+
+typedef struct tl_op {
+    tl_op_kind kind;
+    int32_t loop;         /* the innermost that holds it */
+    int32_t first, count; /* its stages or kernel calls; for a swap, the two fields */
+    int32_t target;       /* where EVERY and WHEN skip to */
+    int32_t lazy;         /* it only finishes lazy reductions */
+    int32_t module;       /* of its steps */
+    int32_t next_module;  /* of the first BLOCK from here on that has steps */
+    int32_t segment;      /* at the start of an unbroken run of launches, their number */
+    int32_t entry;        /* which kernel of its module a WIDE op is */
+    void *kernel;         /* and that kernel's device address */
+    int64_t work;         /* towards the next poll */
+    int64_t period;       /* of EVERY */
+    const double *condition;
+} tl_op;
+
+/* Groups that do not depend on one another, and reductions to finish. */
+typedef struct tl_stage {
+    int32_t first_group, group_count;
+    int32_t first_finish, finish_count;
+    uint32_t tiles;
+    int32_t depth, period; /* of a loop that repeats inside one launch, and of its swaps */
+    int32_t permutation;   /* an offset into the constants */
+} tl_stage;
+
+/* Tasks that depend on one another only at the same point, so they run in turn on each tile. A tile is one
+ * warp's work: `width` points of one row, or of several rows where fewer than 32 lanes cover a row. Tiles are
+ * numbered down a band of rows first, so that the warps of a block share cache lines. */
+typedef struct tl_group {
+    int64_t origin[3];
+    uint32_t first_tile, columns, bands, band_height;
+    int32_t width, lane_bits;
+    int32_t first_task, task_count;
+} tl_group;
+
+typedef struct tl_finish {
+    double *partials; /* followed by room for each further level of the tree */
+    double *scalar;
+    int64_t count;
+    tl_kind kind;
+    int32_t lazy;
+} tl_finish;
+
+/* An argument of a user's kernel that is known only at launch: a field's buffer or an iteration number. */
+typedef struct tl_patch {
+    int32_t position; /* in the packed arguments */
+    int32_t field;    /* or -1 */
+    int32_t swapped;
+    int64_t offset; /* bytes into the field, or the loop's depth */
+} tl_patch;
+
+typedef struct tl_kernel_call {
+    void *kernel;
+    uint32_t grid[3], block[3], shared_bytes;
+    int32_t arguments, argument_bytes; /* in the constants */
+    int32_t first_patch, patch_count;
+} tl_kernel_call;
+
+typedef struct tl_rule {
+    double atol, rtol, divergence;
+    int64_t cap, check_every; /* check_every is 0 for a counted loop */
+    int32_t check_first, allow_failure;
+} tl_rule;
+
+typedef struct tl_counts {
+    int64_t iterations, total_iterations, entries, checks;
+    tl_sample last;
+    double first_value;
+    int64_t samples, sample_stride; /* checks on the schedule, and how many of them make one of the history */
+    tl_reason reason;
+    uint32_t publications;
+} tl_counts;
+
+/* A loop's words in pinned memory. Each has one writer: the host for the first two, else the scheduler. */
+typedef struct tl_board {
+    int32_t cancel;
+    uint32_t epoch; /* counts fresh runs, so that progress of the last one is not taken for this one's */
+    int32_t flag;
+    uint64_t sequence;       /* epoch << 32 | publications, whose lowest bit picks the pair */
+    uint64_t progress[2][2]; /* an iteration, and the bits of a value */
+    tl_counts counts;        /* when the run has ended */
+} tl_board;
+
+typedef struct tl_loop_layout {
+    int32_t parent, depth;
+    int32_t test, exit;     /* positions */
+    int32_t flag_is_shared; /* a kernel or a step may set the flag */
+    int32_t lazy;           /* some of its tasks are */
+    int32_t most_repeats, period;
+    int32_t history_slots;
+    const double *value, *reference;
+    tl_board *board;
+    tl_sample *history; /* pinned */
+} tl_loop_layout;
+
+/* Two buffers whose contents change places, to bring a field's data back to an address that the user holds.
+ */
+typedef struct tl_exchange {
+    char *first, *second;
+    int32_t field;
+} tl_exchange;
+
+typedef struct tl_swapped {
+    void *home; /* the address that the user holds, or NULL */
+    int64_t element, size[4], stride[4];
+} tl_swapped;
+
+/* A field whose buffer an earlier run, which has not ended yet, will have chosen. */
+typedef struct tl_reload {
+    int32_t field;
+    void *const *source;
+} tl_reload;
+
+/* A conditional node of a graph, which is to run while the position is within first..last. */
+typedef struct tl_condition {
+    unsigned long long handle;
+    int32_t first, last;
+} tl_condition;
+
+typedef enum tl_start_mode {
+    TL_START_FRESH,
+    TL_START_RESUME,
+    TL_START_CONTINUE, /* after a host call or a pause */
+    TL_START_ABANDON   /* after a host call that failed */
+} tl_start_mode;
+
+/* What the host sets for each launch. */
+typedef struct tl_settings {
+    tl_start_mode mode;
+    int32_t serial;
+    uint32_t epoch;
+    int32_t reload_count, condition_count;
+    int64_t time_limit, slice; /* nanoseconds, or 0 */
+} tl_settings;
+
+typedef enum tl_end { TL_RUNNING, TL_STOPPED, TL_PARKED, TL_PAUSED, TL_FAILED } tl_end;
+
+/* All that a run needs to go on, with the loops' counts. */
+typedef struct tl_state {
+    int32_t position;
+    tl_end end;
+    tl_reason reason;
+    int32_t stopped_by;
+    tl_reason stopping; /* a cancel or a time limit that waits for the end of an iteration */
+    int32_t pausing;
+    int32_t error, failed_at; /* a refused launch: its cudaError_t and position */
+    int32_t reported;
+    int32_t block; /* the BLOCK op that thread 0 has chosen, or -1 */
+    int32_t last_checked;
+    int32_t exchange_count;
+    int64_t work; /* since the last poll */
+    int64_t started_at, launched_at, polled_at;
+    int64_t launches, passes;
+    tl_frame frame;
+} tl_state;
+
+/* The explicit end of a launch, in pinned memory. The serial number is written last. */
+typedef struct tl_report {
+    int32_t serial;
+    tl_state state;
+    void *addresses[TL_MAX_SWAPPED];
+} tl_report;
+
+typedef struct tl_tables {
+    const tl_group *groups;
+    const tl_task *tasks;
+    const tl_operand *operands;
+    void **buffers; /* of each field when the run started; the swapped fields come first */
+    const char *constants;
+} tl_tables;
+
+typedef struct tl_program {
+    tl_tables tables;
+    const tl_op *ops;
+    const tl_stage *stages;
+    const tl_finish *finishes;
+    const tl_kernel_call *calls;
+    const tl_patch *patches;
+    const tl_loop_layout *loops;
+    void *const *relaunchers; /* each module's, by device address */
+    void *fork_kernel, *restore_kernel;
+    int32_t loop_count, swapped_count;
+    uint32_t block_threads, restore_blocks;
+    int64_t poll_work;
+
+    const tl_settings *settings;
+    const tl_rule *rules;
+    const tl_swapped *swapped;
+    const tl_reload *reloads;
+    const tl_condition *conditions;
+
+    tl_state *state;
+    tl_counts *counts;
+    tl_exchange *exchanges;
+    tl_report *report;
+} tl_program;
+
+/* The argument of a kernel that runs one stage. In a graph, whose arguments are frozen, `state` is set: the
+ * kernel then takes its frame from there, and runs only if the position is `segment`. */
+typedef struct tl_pass {
+    tl_tables tables;
+    tl_stage stage;
+    const tl_state *state;
+    int32_t segment;
+    tl_frame frame;
+} tl_pass;
+
+/* The argument of a relauncher: which module's it is, and its place in the tree of relaunchers. */
+typedef struct tl_link {
+    const tl_program *program;
+    int32_t module, height, spine;
+} tl_link;
+
+TL_INLINE uint32_t tl_blocks_for(const tl_stage *stage)
+{
+    return (stage->tiles - 1) / (TL_BLOCK_THREADS / TL_LANES) + 1;
+}
+
+/* The library's own kernels, in the order of tl_builtin_code. */
+enum { TL_LAUNCHER, TL_FORK, TL_RESTORE, TL_FINISHER, TL_BUILTIN_KERNELS };
+
+#endif

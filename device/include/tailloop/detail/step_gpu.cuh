@@ -1,0 +1,57 @@
+/* What TL_STEP and TL_MODULE become for nvcc: one thread's loop around each body, and the module's kernels.
+ */
+#ifndef TAILLOOP_DETAIL_STEP_GPU_CUH
+#define TAILLOOP_DETAIL_STEP_GPU_CUH
+
+#include <tailloop/detail/module.cuh>
+
+#define TL_LOAD_ACCESS(kind, name) \
+    const tl_access tl_access_##name = tl_make_access(&tl_at->operands[tl_index], 0, NULL);
+
+#define TL_LOAD_LANES(kind, name) double tl_lane_##name = tl_identity(kind);
+#define TL_KEEP_TERM(kind, name) tl_lane_##name = tl_combine(kind, tl_lane_##name, tl_term_##name);
+#define TL_FOLD_TERMS(kind, name)                                                                        \
+    tl_lane_##name = tl_fold_lanes(kind, tl_lane_##name, tl_part->lanes);                                \
+    if (tl_part->keeps_partial)                                                                          \
+        tl_local_##name[tl_partial_index(&tl_at->task->box, tl_part->chunk_x, tl_part->y, tl_part->z)] = \
+            tl_lane_##name;
+
+#define TL_RUNNERS(name, ...)                                                                          \
+    struct tl_solo_##name {                                                                            \
+        static __device__ __forceinline__ void run(int, const tl_site *tl_at, const tl_strip *tl_part) \
+        {                                                                                              \
+            int tl_index = -1;                                                                         \
+            TL_FOR(TL_LOAD, __VA_ARGS__)                                                               \
+            _Pragma("unroll 1") for (int64_t tl_x = tl_part->x; tl_x < tl_part->x_end;                 \
+                                     tl_x += tl_part->step)                                            \
+            {                                                                                          \
+                const tl_point tl_here = {tl_x, tl_part->y, tl_part->z};                               \
+                TL_RUN_POINT(name, __VA_ARGS__)                                                        \
+                TL_FOR_REDUCTIONS(TL_KEEP_TERM, __VA_ARGS__)                                           \
+            }                                                                                          \
+            if (tl_at->live) {                                                                         \
+                TL_FOR_REDUCTIONS(TL_FOLD_TERMS, __VA_ARGS__)                                          \
+            }                                                                                          \
+        }                                                                                              \
+    };
+
+#define TL_CASE_OF_STEP(module, step) \
+    case tl_index_##step:             \
+        return tl_solo_##step::run(index, site, strip);
+#define TL_SOLO_ON_HOST(module, step) TL_HOST_ADDRESS(tl_fused<tl_solo_##step>),
+#define TL_SOLO_ON_DEVICE(module, step) TL_LAUNCHABLE(tl_fused<tl_solo_##step>),
+
+#define TL_DEFINE_MODULE(name, ...)                                                                       \
+    enum { TL_EACH(TL_NUMBER_STEP, name, __VA_ARGS__) };                                                  \
+    struct tl_steps_##name {                                                                              \
+        static __device__ __forceinline__ void run(int index, const tl_site *site, const tl_strip *strip) \
+        {                                                                                                 \
+            switch (index) {                                                                              \
+                TL_EACH(TL_CASE_OF_STEP, name, __VA_ARGS__)                                               \
+            }                                                                                             \
+        }                                                                                                 \
+    };                                                                                                    \
+    TL_GPU_CODE(tl_gpu_module_##name, tl_steps_##name, TL_COUNT(__VA_ARGS__),                             \
+                TL_EACH(TL_SOLO_ON_HOST, name, __VA_ARGS__), TL_EACH(TL_SOLO_ON_DEVICE, name, __VA_ARGS__))
+
+#endif

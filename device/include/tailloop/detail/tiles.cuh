@@ -1,0 +1,133 @@
+/* How warps run the tiles of a stage, and how a block finishes a reduction. */
+#ifndef TAILLOOP_DETAIL_TILES_CUH
+#define TAILLOOP_DETAIL_TILES_CUH
+
+#include <tailloop/detail/port.cuh>
+#include <tailloop/detail/program.h>
+#include <tailloop/detail/step_roles.h>
+
+/* One thread's points of one task: x, x + step, ... below x_end, in one row. Neighbouring lanes have
+ * neighbouring points. */
+typedef struct tl_strip {
+    int64_t x, x_end, y, z;
+    int64_t chunk_x; /* any x of the tile */
+    int32_t step, lanes;
+    bool keeps_partial; /* it is the first lane of a row of the task */
+} tl_strip;
+
+/* A row's lanes are an aligned part of a chunk's 32. The others would hold the identity, so leaving them out
+ * gives the same bits. The whole warp must call this. */
+TL_INLINE double tl_fold_lanes(tl_kind kind, double value, int32_t lanes)
+{
+    for (int32_t distance = lanes / 2; distance > 0; distance /= 2)
+        value = tl_combine(kind, value, __shfl_xor_sync(0xffffffffU, value, distance));
+    return value;
+}
+
+TL_INLINE const tl_group *tl_group_of(const tl_group *groups, int32_t count, uint32_t tile)
+{
+    while (count > 1) {
+        const int32_t half = count / 2;
+        const bool later = groups[half].first_tile <= tile;
+        groups += later ? half : 0;
+        count = later ? count - half : half;
+    }
+    return groups;
+}
+
+TL_INLINE tl_point tl_corner_of(const tl_group *group, uint32_t tile)
+{
+    const uint32_t in_group = tile - group->first_tile, pile = in_group / group->band_height;
+    const uint32_t band = pile / group->columns, z = band / group->bands;
+    const int64_t row =
+        (int64_t)(band - z * group->bands) * group->band_height + (in_group - pile * group->band_height);
+    const tl_point corner = {group->origin[0] + (int64_t)(pile - band * group->columns) * group->width,
+                             group->origin[1] + row * (TL_LANES >> group->lane_bits), group->origin[2] + z};
+    return corner;
+}
+
+/* False, for the whole warp, if the box misses the tile. */
+TL_INLINE bool tl_cut_strip(const tl_box *box, tl_point corner, int32_t width, int32_t lane_bits,
+                            tl_strip *strip)
+{
+    if (corner.x >= box->end[0] || corner.x + width <= box->begin[0] || corner.y >= box->end[1] ||
+        corner.y + (TL_LANES >> lane_bits) <= box->begin[1] || corner.z >= box->end[2] ||
+        corner.z < box->begin[2])
+        return false;
+    const int32_t lanes = 1 << lane_bits, lane = (int32_t)threadIdx.x % TL_LANES;
+    const int32_t coloured = box->colour != TL_ALL_POINTS;
+    const int64_t y = corner.y + (lane >> lane_bits);
+    const int64_t from = corner.x > box->begin[0] ? corner.x : box->begin[0];
+    const int64_t to = corner.x + width < box->end[0] ? corner.x + width : box->end[0];
+    const int64_t first = from >> coloured, mine = first + ((lane - first) & (lanes - 1));
+    const int64_t x = (mine << coloured) + tl_off_colour(box->colour, 0, y, corner.z);
+    const bool in_box = y >= box->begin[1] && y < box->end[1];
+    strip->step = lanes << coloured;
+    strip->x = x < from ? x + strip->step : x;
+    strip->x_end = in_box ? to : 0;
+    strip->y = y;
+    strip->z = corner.z;
+    strip->chunk_x = corner.x;
+    strip->lanes = lanes;
+    strip->keeps_partial = in_box && (lane & (lanes - 1)) == 0;
+    return true;
+}
+
+/* Steps::run(index, site, strip) runs one step of a module. The barrier after each task orders the accesses
+ * of lanes that take different points of the tile in different tasks. */
+template <typename Steps>
+TL_INLINE void tl_run_tile(const tl_tables &tables, const tl_stage &stage, const tl_frame *frame,
+                           uint32_t tile)
+{
+    tl_site site = {};
+    site.frame = frame;
+    site.buffers = tables.buffers;
+    site.constants = tables.constants;
+    site.depth = stage.depth;
+    site.permutation = (const uint8_t *)tables.constants + stage.permutation;
+    const tl_group *group = tl_group_of(tables.groups + stage.first_group, stage.group_count, tile);
+    const tl_point corner = tl_corner_of(group, tile);
+    for (site.repeat = site.turns = 0; site.repeat < frame->repeats; site.repeat++) {
+        for (int32_t i = 0; i < group->task_count; i++) {
+            tl_strip strip;
+            site.task = &tables.tasks[group->first_task + i];
+            if (!tl_cut_strip(&site.task->box, corner, group->width, group->lane_bits, &strip))
+                continue;
+            site.operands = tables.operands + site.task->first_operand;
+            site.live = !site.task->lazy || (frame->live && site.repeat == frame->repeats - 1);
+            Steps::run(site.task->step, &site, &strip);
+            if (group->task_count > 1 || frame->repeats > 1)
+                __syncwarp();
+        }
+        site.turns = site.turns + 1 < stage.period ? site.turns + 1 : 0;
+    }
+}
+
+/* The whole block calls this. `rotation` spreads short reductions over its warps. */
+TL_INLINE void tl_finish_reduction(const tl_finish *finish, int32_t rotation)
+{
+    const uint32_t warps = blockDim.x / TL_LANES, lane = threadIdx.x % TL_LANES;
+    const tl_kind kind = finish->kind;
+    double *terms = finish->partials;
+    for (int64_t count = finish->count;; count = (count - 1) / TL_CHUNK + 1) {
+        double *results = count <= TL_CHUNK ? finish->scalar : terms + count;
+        for (int64_t chunk = (threadIdx.x / TL_LANES + (uint32_t)rotation) % warps; chunk * TL_CHUNK < count;
+             chunk += warps) {
+            double value = tl_identity(kind);
+#pragma unroll
+            for (int32_t row = 0; row < TL_CHUNK; row += TL_LANES) {
+                const int64_t term = chunk * TL_CHUNK + row + lane;
+                value = tl_combine(kind, value, term < count ? terms[term] : tl_identity(kind));
+            }
+            value = tl_fold_lanes(kind, value, TL_LANES);
+            if (lane == 0)
+                results[chunk] = value;
+        }
+        if (count <= TL_CHUNK)
+            return;
+        __syncthreads();
+        terms = results;
+    }
+}
+
+#endif

@@ -1,0 +1,175 @@
+/* Walking a program, for the CPU and the GPU alike.
+ *
+ * tl_walk() goes as far as it can without any result of the work that it has passed, and stops at an op that
+ * is either work or a decision. The engine runs or queues work and calls tl_advance(). Before a decision it
+ * lets all earlier work finish, and then calls tl_decide(). */
+#ifndef TAILLOOP_WALK_H
+#define TAILLOOP_WALK_H
+
+#include "stop_rule.h"
+
+TL_INLINE int tl_is_launch(const tl_op *op)
+{
+    return op->kind <= TL_OP_FORK;
+}
+
+TL_INLINE int tl_is_work(const tl_op *op)
+{
+    return op->kind <= TL_OP_BLOCK;
+}
+
+TL_INLINE void tl_advance(tl_state *state, const tl_op *op)
+{
+    state->position++;
+    state->work += op->work * (op->kind == TL_OP_WIDE ? state->frame.repeats : 1);
+    state->passes += op->kind == TL_OP_BLOCK ? 0 : op->count;
+}
+
+TL_ROUTINE void tl_enter_loop(const tl_program *program, int32_t index)
+{
+    tl_counts *counts = &program->counts[index];
+    counts->entries++;
+    counts->iterations = counts->checks = counts->samples = 0;
+    counts->sample_stride = 1;
+    counts->last = tl_no_sample(0);
+    counts->reason = TL_NOT_STOPPED;
+    program->state->frame.iteration[program->loops[index].depth] = 0;
+    program->state->position++;
+}
+
+TL_INLINE void tl_leave_loop(const tl_program *program, int32_t index, tl_reason reason)
+{
+    program->counts[index].reason = reason;
+    program->state->frame.live = 1;
+    program->state->position = program->loops[index].exit;
+}
+
+/* An iteration is live if the loop could stop after it. */
+TL_INLINE void tl_begin_iteration(const tl_program *program, const tl_op *test)
+{
+    tl_state *state = program->state;
+    const tl_loop_layout *loop = &program->loops[test->loop];
+    if (loop->lazy || loop->most_repeats > 1) {
+        const int64_t left =
+            tl_until_next_stop(&program->rules[test->loop], program->counts[test->loop].iterations);
+        const int32_t most = state->stopping ? 1 : loop->most_repeats;
+        state->frame.repeats = left < most ? (int32_t)left : most;
+        state->frame.live = !loop->lazy || left <= most || state->stopping;
+    }
+    state->work += test->work;
+    state->position++;
+}
+
+TL_INLINE void tl_end_iteration(const tl_program *program, int32_t index)
+{
+    tl_frame *frame = &program->state->frame;
+    const tl_loop_layout *loop = &program->loops[index];
+    tl_counts *counts = &program->counts[index];
+    counts->iterations += frame->repeats;
+    counts->total_iterations += frame->repeats;
+    frame->iteration[loop->depth] = counts->iterations;
+    /* The SWAP ops after a launch that repeats have run only once. They lie just before this op. */
+    if (frame->repeats > 1)
+        for (int32_t turns = (frame->repeats - 1) % loop->period; turns > 0; turns--)
+            for (int32_t at = loop->test; at < program->state->position; at++)
+                if (program->ops[at].kind == TL_OP_SWAP)
+                    tl_swap_slots(frame, program->ops[at].first, program->ops[at].count);
+    frame->repeats = 1;
+    program->state->position = loop->test;
+}
+
+TL_ROUTINE const tl_op *tl_walk(const tl_program *program)
+{
+    tl_state *state = program->state;
+    for (;;) {
+        const tl_op *op = &program->ops[state->position];
+        const tl_rule *rule = &program->rules[op->loop];
+        const int64_t done = program->counts[op->loop].iterations;
+        switch (op->kind) {
+        case TL_OP_SWAP:
+            tl_swap_slots(&state->frame, op->first, op->count);
+            state->position++;
+            break;
+        case TL_OP_ENTER:
+            if (program->loops[op->loop].flag_is_shared)
+                return op;
+            tl_enter_loop(program, op->loop);
+            break;
+        case TL_OP_TEST:
+            if (state->work >= program->poll_work || state->stopping || tl_check_is_due(rule, done))
+                return op;
+            if (done < rule->cap)
+                tl_begin_iteration(program, op);
+            else if (op->loop > 0 && rule->check_every == 0)
+                tl_leave_loop(program, op->loop, TL_COMPLETED);
+            else
+                return op;
+            break;
+        case TL_OP_NEXT:
+            tl_end_iteration(program, op->loop);
+            break;
+        case TL_OP_EVERY:
+            state->position = (done + 1) % op->period == 0 ? state->position + 1 : op->target;
+            break;
+        default:
+            if (!op->lazy || state->frame.live)
+                return op;
+            state->position++;
+        }
+    }
+}
+
+/* The position stays at the TEST, so that a resume decides again. */
+TL_INLINE void tl_halt(tl_state *state, int32_t loop, tl_reason reason)
+{
+    state->end = TL_STOPPED;
+    state->reason = reason;
+    state->stopped_by = loop;
+}
+
+TL_ROUTINE void tl_test(const tl_program *program, const tl_op *op, double value, double reference)
+{
+    tl_state *state = program->state;
+    const tl_reason reason = tl_apply_rule(program, op->loop, value, reference);
+    const int succeeded = reason == TL_CONVERGED || reason == TL_COMPLETED;
+    tl_poll_if_due(program);
+    if (reason != TL_NOT_STOPPED && op->loop > 0 && (succeeded || program->rules[op->loop].allow_failure))
+        tl_leave_loop(program, op->loop, reason);
+    else if (reason != TL_NOT_STOPPED)
+        tl_halt(state, op->loop, reason);
+    else if (state->stopping && state->frame.live)
+        tl_halt(state, 0, state->stopping);
+    else if (state->pausing)
+        state->end = TL_PAUSED;
+    else
+        tl_begin_iteration(program, op);
+}
+
+/* The scalars that a decision reads, or NULL. */
+TL_INLINE const double *tl_decision_value(const tl_program *program, const tl_op *op)
+{
+    return op->kind == TL_OP_TEST ? program->loops[op->loop].value : op->condition;
+}
+
+TL_INLINE const double *tl_decision_reference(const tl_program *program, const tl_op *op)
+{
+    return op->kind == TL_OP_TEST ? program->loops[op->loop].reference : NULL;
+}
+
+TL_ROUTINE void tl_decide(const tl_program *program, const tl_op *op, double value, double reference)
+{
+    tl_state *state = program->state;
+    if (op->kind == TL_OP_TEST) {
+        tl_test(program, op, value, reference);
+    } else if (op->kind == TL_OP_WHEN) {
+        state->position = value != 0 ? state->position + 1 : op->target;
+    } else if (op->kind == TL_OP_ENTER) {
+        tl_store_release(&program->loops[op->loop].board->flag, 0);
+        tl_enter_loop(program, op->loop);
+    } else {
+        state->end = TL_PARKED;
+        state->position++;
+    }
+}
+
+#endif

@@ -1,0 +1,128 @@
+/* Choosing an engine, and the life of a context. */
+#include "field.h"
+#include "loop.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_THREADS = 1024 };
+
+static const tl_engine_class *const engines[] = {
+    [TL_ENGINE_CDP] = &tl_cdp_engine,
+    [TL_ENGINE_GRAPH] = &tl_graph_engine,
+    [TL_ENGINE_PERSISTENT] = &tl_persistent_engine,
+    [TL_ENGINE_HOST] = &tl_host_engine,
+    [TL_ENGINE_CPU] = &tl_cpu_engine,
+    [TL_ENGINE_SERIAL] = &tl_serial_engine,
+};
+
+tl_status tl_engine_usable(tl_engine engine, int device)
+{
+    if (!tl_engine_name(engine))
+        return tl_fail(TL_ERROR_ARGUMENT, "there is no engine number %d", (int)engine);
+    return engine == TL_ENGINE_AUTO || !engines[engine]->probe ? TL_OK : engines[engine]->probe(device);
+}
+
+static tl_status check_options(tl_options options)
+{
+    if (options.device < 0)
+        return tl_fail(TL_ERROR_ARGUMENT, "the device number is %d; it cannot be negative", options.device);
+    if (options.threads < 0 || options.threads > MOST_THREADS)
+        return tl_fail(TL_ERROR_ARGUMENT, "%d threads were asked for; give 1 to %d, or 0 for every core",
+                       options.threads, MOST_THREADS);
+    if (options.vector_bits != 0 && options.vector_bits != 128 && options.vector_bits != 256 &&
+        options.vector_bits != 512)
+        return tl_fail(TL_ERROR_ARGUMENT, "vector_bits is %d; give 128, 256, 512 or 0", options.vector_bits);
+    return TL_OK;
+}
+
+/* A stream or a device number says that the caller's data is on a GPU, so then the CPU will not do. */
+static tl_status choose_engine(tl_context *context)
+{
+    const tl_options *options = &context->options;
+    const bool automatic = options->engine == TL_ENGINE_AUTO;
+    context->engine = automatic ? TL_ENGINE_CDP : options->engine;
+    snprintf(context->why, sizeof context->why, automatic ? "a GPU is usable" : "it was asked for");
+#ifdef TL_WITHOUT_CDP
+    if (automatic)
+        context->engine =
+            tl_engine_usable(TL_ENGINE_GRAPH, options->device) ? TL_ENGINE_HOST : TL_ENGINE_GRAPH;
+#endif
+    const tl_status status = tl_engine_usable(context->engine, options->device);
+    if (status == TL_ERROR_UNAVAILABLE && automatic && !options->stream && options->device == 0) {
+        context->engine = TL_ENGINE_CPU;
+        snprintf(context->why, sizeof context->why, "no GPU is usable: %s", tl_error());
+    } else if (status == TL_ERROR_UNAVAILABLE) {
+        return TL_FAIL(status, "the %s engine cannot run here: %s", tl_engine_name(context->engine),
+                       tl_error());
+    } else if (status != TL_OK) {
+        return status;
+    }
+    context->class = engines[context->engine];
+    context->backend = context->class->backend;
+    if (options->stream && !context->backend->on_gpu)
+        return tl_fail(TL_ERROR_ARGUMENT, "the %s engine takes no CUDA stream",
+                       tl_engine_name(context->engine));
+    return TL_OK;
+}
+
+static tl_status open_context(tl_context *context)
+{
+    TL_TRY(check_options(context->options));
+    TL_TRY(choose_engine(context));
+    TL_TRY(context->backend->open(context));
+    const tl_status status = context->class->open ? context->class->open(context) : TL_OK;
+    if (status != TL_OK)
+        context->backend->close(context);
+    return status;
+}
+
+tl_context *tl_context_create(tl_options options)
+{
+    tl_context *context = tl_zeroed(1, sizeof *context);
+    if (!context)
+        return tl_created(NULL, TL_ERROR_MEMORY);
+    context->options = options;
+    const tl_status status = open_context(context);
+    if (status == TL_OK)
+        return context;
+    free(context);
+    return tl_created(NULL, status);
+}
+
+void tl_context_destroy(tl_context *context)
+{
+    if (!context || tl_outside_call(context, "destroy its context") != TL_OK)
+        return;
+    tl_free_loops(context);
+    tl_free_fields(context);
+    if (context->class->close)
+        context->class->close(context);
+    context->backend->close(context);
+    free(context);
+}
+
+tl_status tl_context_describe(tl_context *context, tl_context_info *info)
+{
+    if (!context || !info)
+        return tl_missing(context ? "the place for the description" : "the context");
+    *info = (tl_context_info){.engine = context->engine,
+                              .why = context->why,
+                              .on_gpu = context->backend->on_gpu,
+                              .device = context->options.device,
+                              .threads = context->engine == TL_ENGINE_CPU ? context->options.threads : 1,
+                              .vector_bits = context->options.vector_bits,
+                              .stream = context->options.stream};
+    return context->backend->free_memory(context, &info->free_memory);
+}
+
+tl_status tl_outside_call(const tl_context *context, const char *action)
+{
+    return context->in_call ? TL_FAIL(TL_ERROR_STATE, "a host call cannot %s", action) : TL_OK;
+}
+
+tl_status tl_copy_now(tl_context *context, void *to, const void *from, size_t bytes)
+{
+    TL_TRY(context->backend->copy(context, (tl_copy){to, from, bytes, bytes, bytes, 1}));
+    return context->backend->finish(context);
+}

@@ -1,0 +1,79 @@
+/* One chunk of the reduction tree, in vector code. Compiled with the flags of a step. */
+#include "batch.h"
+
+#include <tailloop/detail/maths.h>
+
+/* A part of a round counts as a whole one with the identity in the other lanes, which changes no bit. */
+TL_INLINE void take_part(tl_kind kind, double *lanes, const double *terms, int64_t from, int64_t to)
+{
+    double round[TL_LANES];
+    for (int lane = 0; lane < TL_LANES; lane++)
+        round[lane] = tl_identity(kind);
+    memcpy(round + from, terms, (size_t)(to - from) * sizeof *terms);
+    for (int lane = 0; lane < TL_LANES; lane++)
+        lanes[lane] = tl_combine(kind, lanes[lane], round[lane]);
+}
+
+TL_INLINE void halve(tl_kind kind, double *lanes, int half)
+{
+    for (int lane = 0; lane < half; lane++)
+        lanes[lane] = tl_combine(kind, lanes[lane], lanes[lane + half]);
+}
+
+TL_INLINE double fold_as(tl_kind kind, const double *terms, int64_t first_lane, int64_t count)
+{
+    double lanes[TL_LANES];
+    int64_t done = 0;
+    for (int lane = 0; lane < TL_LANES; lane++)
+        lanes[lane] = tl_identity(kind);
+    if (first_lane > 0) {
+        done = tl_least(TL_LANES - first_lane, count);
+        take_part(kind, lanes, terms, first_lane, first_lane + done);
+    }
+    for (; done + TL_LANES <= count; done += TL_LANES)
+        for (int lane = 0; lane < TL_LANES; lane++)
+            lanes[lane] = tl_combine(kind, lanes[lane], terms[done + lane]);
+    if (done < count)
+        take_part(kind, lanes, terms + done, 0, count - done);
+    halve(kind, lanes, 16);
+    halve(kind, lanes, 8);
+    halve(kind, lanes, 4);
+    halve(kind, lanes, 2);
+    return tl_combine(kind, lanes[0], lanes[1]);
+}
+
+#define FOLD(name, attribute)                                                                          \
+    attribute static double name(tl_kind kind, const double *terms, int64_t first_lane, int64_t count) \
+    {                                                                                                  \
+        return kind == TL_KIND_SUM   ? fold_as(TL_KIND_SUM, terms, first_lane, count)                  \
+               : kind == TL_KIND_MAX ? fold_as(TL_KIND_MAX, terms, first_lane, count)                  \
+                                     : fold_as(TL_KIND_MIN, terms, first_lane, count);                 \
+    }
+
+FOLD(fold_portable, )
+#ifdef __x86_64__
+FOLD(fold_avx2, TL_FOR_AVX2)
+FOLD(fold_avx512, TL_FOR_AVX512)
+#endif
+
+int tl_widest_vectors(void)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw"))
+        return 512;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        return 256;
+#endif
+    return 128;
+}
+
+tl_fold_function *tl_fold_for(int vector_bits)
+{
+#ifdef __x86_64__
+    if (vector_bits > 128)
+        return vector_bits == 512 ? fold_avx512 : fold_avx2;
+#endif
+    (void)vector_bits;
+    return fold_portable;
+}

@@ -1,0 +1,87 @@
+/* What the GPU engines share. */
+#ifndef TAILLOOP_ENGINES_GPU_H
+#define TAILLOOP_ENGINES_GPU_H
+
+#include "plan.h"
+
+#include <cuda_runtime_api.h>
+
+extern const tl_backend tl_gpu_backend;
+extern const tl_gpu_code tl_builtin_code, tl_empty_module_code;
+
+/* Turns CUDA's answer to `action` into a status. */
+tl_status tl_cuda(cudaError_t error, const char *action);
+#define TL_CUDA(call) tl_cuda(call, #call)
+
+/* Refuses a device that is missing, or that this build has no code for. */
+tl_status tl_probe_gpu(int device);
+tl_status tl_attribute(int device, enum cudaDeviceAttr attribute, int *value);
+
+/* Sets `status` to `expression`, which runs with the device current; the caller's is current again
+ * afterwards. */
+#define TL_ON_GPU(device, status, expression)             \
+    do {                                                  \
+        int tl_previous = (device);                       \
+        (status) = tl_enter_device(device, &tl_previous); \
+        if ((status) == TL_OK)                            \
+            (status) = (expression);                      \
+        if (tl_previous != (device))                      \
+            cudaSetDevice(tl_previous);                   \
+    } while (0)
+tl_status tl_enter_device(int device, int *previous);
+
+/* Refuses a stream that is being captured. */
+tl_status tl_check_stream(const tl_context *context);
+
+tl_status tl_fit_kernel(tl_context *context, const tl_kernel *kernel, tl_launch *launch, void **address);
+
+/* Loads the kernels of `code`, checks that they share the library's device link, and gives their device
+ * addresses. `name` is for the message. */
+tl_status tl_load_code(const tl_gpu_code *code, const char *what, const char *name, void **addresses);
+
+/* A GPU plan's engine_data. */
+typedef struct tl_gpu_plan {
+    cudaEvent_t began, ended;
+    tl_status (*start)(tl_plan_data *plan);
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    unsigned blocks; /* of the persistent kernel */
+} tl_gpu_plan;
+
+/* Loads the plan's modules, and then calls `build`, which may be NULL. `start` queues a launch of the
+ * program. Both run with the device current. */
+tl_status tl_prepare_gpu(tl_plan_data *plan, tl_status (*build)(tl_plan_data *plan),
+                         tl_status (*start)(tl_plan_data *plan));
+void tl_discard_gpu(tl_plan_data *plan);
+tl_status tl_launch_gpu(tl_plan_data *plan, bool blocking);
+tl_status tl_wait_for_gpu(tl_plan_data *plan, double seconds);
+
+const tl_gpu_code *tl_code_of(const tl_plan_data *plan, int32_t module);
+
+/* A launch as the host makes it, into a stream or a graph. */
+typedef struct tl_host_launch {
+    const void *kernel;
+    dim3 grid, block;
+    unsigned shared_bytes;
+    void *arguments[TL_MAX_ARGUMENT_BYTES];
+    union {
+        _Alignas(64) char packed[TL_MAX_ARGUMENT_BYTES];
+        tl_pass pass;
+    };
+} tl_host_launch;
+
+/* Launch `index` of a WIDE, KERNEL or FORK op, with the frame and the buffers of the host's program. */
+void tl_describe_launch(const tl_plan_data *plan, const tl_op *op, int32_t index, tl_host_launch *launch);
+/* Launches on the context's stream, and counts it. */
+tl_status tl_launch_kernel(tl_plan_data *plan, const void *kernel, unsigned blocks, unsigned threads,
+                           void **arguments);
+
+static inline dim3 tl_dim3(unsigned x, unsigned y, unsigned z)
+{
+    return (dim3){x, y, z};
+}
+
+/* About 25 ms of a large GPU's memory traffic. */
+#define TL_GPU_POLL_WORK ((int64_t)1 << 33)
+
+#endif

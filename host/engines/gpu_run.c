@@ -1,0 +1,190 @@
+/* Preparing, launching and waiting, as every GPU engine does them. */
+#include "gpu.h"
+
+#include "portable.h"
+
+#include <stdlib.h>
+
+const tl_gpu_code *tl_code_of(const tl_plan_data *plan, int32_t module)
+{
+    return plan->modules.count ? plan->modules.items[module]->gpu : &tl_empty_module_code;
+}
+
+/* Modules load lazily, and nothing says that a launch from the device loads one. */
+static tl_status load_kernel(const tl_gpu_code *code, int entry)
+{
+    struct cudaFuncAttributes attributes;
+    return code->host_addresses[entry]
+               ? TL_CUDA(cudaFuncGetAttributes(&attributes, code->host_addresses[entry]))
+               : TL_OK;
+}
+
+static tl_status load_module(tl_plan_data *plan, int32_t module)
+{
+    const tl_gpu_code *code = tl_code_of(plan, module);
+    void *addresses[TL_FIRST_SOLO + TL_MAX_DECLARATIONS];
+    bool loaded[TL_FIRST_SOLO + TL_MAX_DECLARATIONS] = {false};
+    TL_TRY(tl_load_code(code, "module", plan->modules.count ? plan->modules.items[module]->name : "",
+                        addresses));
+    TL_TRY(load_kernel(code, TL_RELAUNCHER));
+    plan->relaunchers.items[module] = addresses[TL_RELAUNCHER];
+    for (tl_op *op = plan->ops.items; op < plan->ops.items + plan->ops.count; op++) {
+        if (op->kind != TL_OP_WIDE || op->module != module)
+            continue;
+        op->kernel = addresses[op->entry];
+        if (!loaded[op->entry])
+            TL_TRY(load_kernel(code, op->entry));
+        loaded[op->entry] = true;
+    }
+    return TL_OK;
+}
+
+static tl_status prepare_here(tl_plan_data *plan, tl_status (*build)(tl_plan_data *plan))
+{
+    tl_gpu_plan *gpu = plan->engine_data;
+    void *addresses[TL_BUILTIN_KERNELS];
+    TL_TRY(TL_CUDA(cudaEventCreate(&gpu->began)));
+    TL_TRY(TL_CUDA(cudaEventCreate(&gpu->ended)));
+    TL_TRY(tl_load_code(&tl_builtin_code, "the library", "tailloop", addresses));
+    TL_TRY(load_kernel(&tl_builtin_code, TL_FORK));
+    plan->on_engine.fork_kernel = addresses[TL_FORK];
+    plan->on_engine.restore_kernel = addresses[TL_RESTORE];
+    for (int32_t module = 0; module < tl_module_count(plan); module++)
+        TL_TRY(load_module(plan, module));
+    return build ? build(plan) : TL_OK;
+}
+
+tl_status tl_prepare_gpu(tl_plan_data *plan, tl_status (*build)(tl_plan_data *plan),
+                         tl_status (*start)(tl_plan_data *plan))
+{
+    tl_gpu_plan *gpu = plan->engine_data = tl_zeroed(1, sizeof *gpu);
+    tl_status status;
+    if (!gpu)
+        return TL_ERROR_MEMORY;
+    gpu->start = start;
+    TL_ON_GPU(plan->context->options.device, status, prepare_here(plan, build));
+    return status;
+}
+
+void tl_discard_gpu(tl_plan_data *plan)
+{
+    tl_gpu_plan *gpu = plan->engine_data;
+    bool failed = gpu->executable && cudaGraphExecDestroy(gpu->executable) != cudaSuccess;
+    failed |= gpu->graph && cudaGraphDestroy(gpu->graph) != cudaSuccess;
+    failed |= gpu->began && cudaEventDestroy(gpu->began) != cudaSuccess;
+    failed |= gpu->ended && cudaEventDestroy(gpu->ended) != cudaSuccess;
+    if (failed)
+        cudaGetLastError();
+    free(gpu);
+}
+
+/* A run that cannot be waited for must not go on behind the caller's back. */
+static tl_status abandon(tl_plan_data *plan, tl_status status)
+{
+    int32_t *cancel = &plan->loop->board->cancel;
+    const int32_t before = __atomic_exchange_n(cancel, 1, __ATOMIC_ACQ_REL);
+    if (cudaStreamSynchronize(plan->context->options.stream) != cudaSuccess)
+        cudaGetLastError();
+    __atomic_store_n(cancel, before, __ATOMIC_RELEASE);
+    return status;
+}
+
+static tl_status launch_here(tl_plan_data *plan)
+{
+    tl_gpu_plan *gpu = plan->engine_data;
+    cudaStream_t stream = plan->context->options.stream;
+    if (plan->program.settings->mode <= TL_START_RESUME)
+        TL_TRY(TL_CUDA(cudaEventRecord(gpu->began, stream)));
+    TL_TRY(gpu->start(plan));
+    return TL_CUDA(cudaEventRecord(gpu->ended, stream));
+}
+
+tl_status tl_launch_gpu(tl_plan_data *plan, bool blocking)
+{
+    tl_status status;
+    (void)blocking;
+    TL_ON_GPU(plan->context->options.device, status, launch_here(plan));
+    return status == TL_OK ? TL_OK : abandon(plan, status);
+}
+
+/* The device is promised to make progress only while the host keeps calling into CUDA. */
+static cudaError_t wait_for_event(cudaEvent_t event, double seconds)
+{
+    if (seconds < 0)
+        return cudaEventSynchronize(event);
+    const int64_t start = tl_device_nanoseconds();
+    for (;;) {
+        const cudaError_t error = cudaEventQuery(event);
+        const int64_t waited = tl_device_nanoseconds() - start;
+        if (error != cudaErrorNotReady || (double)waited >= seconds * 1e9)
+            return error;
+        if (waited > 1000000)
+            nanosleep(&(struct timespec){.tv_nsec = 50000}, NULL);
+    }
+}
+
+static tl_status explain_refusal(const tl_plan_data *plan, const tl_state *state)
+{
+    const tl_op *op = &plan->ops.items[state->failed_at];
+    const char *name =
+        op->kind == TL_OP_WIDE
+            ? tl_item_name(
+                  plan->task_items
+                      .items[plan->groups.items[plan->stages.items[op->first].first_group].first_task])
+        : op->kind <= TL_OP_FORK ? tl_item_name(plan->call_items.items[op->first])
+                                 : "the relauncher";
+    return tl_fail(
+        TL_ERROR_DEVICE,
+        "loop \"%s\": the device refused a launch at \"%s\": %s (%s). The fields hold part of an iteration",
+        plan->loop->name, name, cudaGetErrorString((cudaError_t)state->error),
+        cudaGetErrorName((cudaError_t)state->error));
+}
+
+tl_status tl_wait_for_gpu(tl_plan_data *plan, double seconds)
+{
+    const tl_gpu_plan *gpu = plan->engine_data;
+    const tl_report *report = plan->program.report;
+    const cudaError_t error = wait_for_event(gpu->ended, seconds);
+    float milliseconds;
+    if (error == cudaErrorNotReady)
+        return TL_PENDING;
+    if (error != cudaSuccess)
+        return abandon(plan, tl_cuda(error, "a kernel of the loop, or waiting for it,"));
+    if (tl_load_acquire(&report->serial) == plan->program.settings->serial && report->state.end == TL_FAILED)
+        return explain_refusal(plan, &report->state);
+    TL_TRY(TL_CUDA(cudaEventElapsedTime(&milliseconds, gpu->began, gpu->ended)));
+    plan->seconds = 1e-3 * milliseconds;
+    return TL_OK;
+}
+
+void tl_describe_launch(const tl_plan_data *plan, const tl_op *op, int32_t index, tl_host_launch *launch)
+{
+    const tl_frame *frame = &plan->program.state->frame;
+    if (op->kind == TL_OP_WIDE) {
+        launch->kernel = tl_code_of(plan, op->module)->host_addresses[op->entry];
+        launch->pass = (tl_pass){
+            .tables = plan->on_engine.tables, .stage = plan->stages.items[op->first], .frame = *frame};
+        launch->grid = tl_dim3(tl_blocks_for(&launch->pass.stage), 1, 1);
+        launch->block = tl_dim3(TL_BLOCK_THREADS, 1, 1);
+        launch->shared_bytes = 0;
+        launch->arguments[0] = &launch->pass;
+        return;
+    }
+    const tl_kernel_call *call = &plan->calls.items[op->first + index];
+    const tl_item *item = plan->call_items.items[op->first + index];
+    launch->kernel = item->kernel->code.host_addresses[0];
+    launch->grid = tl_dim3(call->grid[0], call->grid[1], call->grid[2]);
+    launch->block = tl_dim3(call->block[0], call->block[1], call->block[2]);
+    launch->shared_bytes = call->shared_bytes;
+    tl_pack_arguments(&plan->program, call, frame, launch->packed);
+    for (int i = 0; i < item->binding_count; i++)
+        launch->arguments[i] = launch->packed + item->bindings[i].position;
+}
+
+tl_status tl_launch_kernel(tl_plan_data *plan, const void *kernel, unsigned blocks, unsigned threads,
+                           void **arguments)
+{
+    plan->host_launches++;
+    return TL_CUDA(cudaLaunchKernel(kernel, tl_dim3(blocks, 1, 1), tl_dim3(threads, 1, 1), arguments, 0,
+                                    plan->context->options.stream));
+}

@@ -1,0 +1,219 @@
+/* The graph engine: the program as a CUDA graph with a WHILE node for each loop.
+ *
+ * A driver node walks the program up to the next launch, as a relauncher does, and leaves the position there.
+ * The launches of each segment are nodes that run only when the position is theirs, and a driver follows
+ * them. A WHILE node goes round for as long as the position is inside its loop. So a resume, which may start
+ * anywhere, needs nothing of its own: the nodes before its position do nothing. */
+#include "gpu.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#if CUDART_VERSION >= 12040
+
+/* A graph under construction, and the nodes that its next one waits for. */
+typedef struct chain {
+    cudaGraph_t graph;
+    cudaGraphNode_t last[TL_FORK_LAUNCHES];
+    size_t count;
+} chain;
+
+static tl_status add_node(const chain *after, const tl_host_launch *launch, cudaGraphNode_t *node)
+{
+    struct cudaKernelNodeParams parameters;
+    memset(&parameters, 0, sizeof parameters);
+    parameters.func = (void *)launch->kernel;
+    parameters.gridDim = launch->grid;
+    parameters.blockDim = launch->block;
+    parameters.sharedMemBytes = launch->shared_bytes;
+    parameters.kernelParams = (void **)launch->arguments;
+    return TL_CUDA(cudaGraphAddKernelNode(node, after->graph, after->count ? after->last : NULL, after->count,
+                                          &parameters));
+}
+
+static tl_status add_own_kernel(tl_plan_data *plan, chain *at, const void *kernel, unsigned blocks,
+                                unsigned threads, int32_t module, int32_t segment)
+{
+    tl_host_launch launch = {kernel, tl_dim3(blocks, 1, 1), tl_dim3(threads, 1, 1), 0,
+                             .arguments = {&plan->engine_program, &module, &segment}};
+    cudaGraphNode_t node;
+    TL_TRY(add_node(at, &launch, &node));
+    *at = (chain){at->graph, {node}, 1};
+    return TL_OK;
+}
+
+static tl_status add_driver(tl_plan_data *plan, chain *at, int32_t segment, int32_t module)
+{
+    return add_own_kernel(plan, at, tl_code_of(plan, module)->host_addresses[TL_GRAPH_DRIVER], 1,
+                          plan->program.block_threads, module, segment);
+}
+
+/* Adds a node that runs `body` while, or if, the position is within first..last. */
+static tl_status add_conditional(tl_plan_data *plan, chain *at, enum cudaGraphConditionalNodeType type,
+                                 int32_t first, int32_t last, chain *body)
+{
+    tl_settings *settings = tl_writable(plan, plan->program.settings);
+    struct cudaGraphNodeParams parameters;
+    cudaGraphNode_t node;
+    memset(&parameters, 0, sizeof parameters);
+    TL_TRY(TL_CUDA(cudaGraphConditionalHandleCreate(&parameters.conditional.handle,
+                                                    ((tl_gpu_plan *)plan->engine_data)->graph, 0,
+                                                    cudaGraphCondAssignDefault)));
+    plan->conditions.items[settings->condition_count++] =
+        (tl_condition){parameters.conditional.handle, first, last};
+    parameters.type = cudaGraphNodeTypeConditional;
+    parameters.conditional.type = type;
+    parameters.conditional.size = 1;
+#if CUDART_VERSION >= 13000
+    TL_TRY(TL_CUDA(
+        cudaGraphAddNode(&node, at->graph, at->count ? at->last : NULL, NULL, at->count, &parameters)));
+#else
+    TL_TRY(TL_CUDA(cudaGraphAddNode(&node, at->graph, at->count ? at->last : NULL, at->count, &parameters)));
+#endif
+    *at = (chain){at->graph, {node}, 1};
+    *body = (chain){.graph = parameters.conditional.phGraph_out[0]};
+    return TL_OK;
+}
+
+static tl_status add_launches(tl_plan_data *plan, chain *at, int32_t segment)
+{
+    const tl_op *first = &plan->ops.items[segment];
+    tl_host_launch launch;
+    for (const tl_op *op = first; op < first + first->segment; op++) {
+        chain next = {.graph = at->graph, .count = (size_t)op->count};
+        for (int32_t i = 0; i < op->count; i++) {
+            tl_describe_launch(plan, op, i, &launch);
+            if (op->kind == TL_OP_WIDE) {
+                launch.pass.state = plan->on_engine.state;
+                launch.pass.segment = segment;
+            }
+            TL_TRY(add_node(at, &launch, &next.last[i]));
+        }
+        *at = next;
+    }
+    return TL_OK;
+}
+
+/* A kernel of steps looks at the position itself. A user's kernel cannot, so it needs an IF node. */
+static tl_status add_segment(tl_plan_data *plan, chain *at, int32_t segment)
+{
+    const tl_op *first = &plan->ops.items[segment];
+    bool opaque = false;
+    chain body;
+    for (int32_t i = 0; i < first->segment; i++)
+        opaque = opaque || first[i].kind != TL_OP_WIDE;
+    if (opaque)
+        TL_TRY(add_conditional(plan, at, cudaGraphCondTypeIf, segment, segment, &body));
+    TL_TRY(add_launches(plan, opaque ? &body : at, segment));
+    return add_driver(plan, at, segment, first->next_module);
+}
+
+/* A driver stops at small steps of another module, so with several modules those get a driver of their own.
+ */
+static bool needs_node(const tl_plan_data *plan, const tl_op *op)
+{
+    return op->segment > 0 ||
+           (op->kind == TL_OP_BLOCK && op->module != TL_NO_MODULE && plan->modules.count > 1);
+}
+
+static tl_status add_ops(tl_plan_data *plan, chain *at, int32_t first, int32_t end)
+{
+    const tl_op *ops = plan->ops.items;
+    for (int32_t position = first; position < end; position++) {
+        if (needs_node(plan, &ops[position]))
+            TL_TRY(add_segment(plan, at, position));
+        if (ops[position].kind != TL_OP_TEST)
+            continue;
+        const int32_t exit = plan->layouts.items[ops[position].loop].exit;
+        int32_t inside = position;
+        while (inside < exit && !needs_node(plan, &ops[inside]))
+            inside++;
+        if (inside < exit) {
+            chain body;
+            TL_TRY(add_conditional(plan, at, cudaGraphCondTypeWhile, position, exit - 1, &body));
+            TL_TRY(add_ops(plan, &body, position + 1, exit));
+        }
+        position = exit - 1;
+    }
+    return TL_OK;
+}
+
+/* A graph freezes its kernels' arguments. Holding a field's address makes every run bring its data back
+ * there. */
+static tl_status freeze_arguments(tl_plan_data *plan)
+{
+    for (int32_t call = 0; call < plan->calls.count; call++)
+        for (int32_t i = 0; i < plan->calls.items[call].patch_count; i++) {
+            const tl_patch *patch = &plan->patches.items[plan->calls.items[call].first_patch + i];
+            if (patch->field < 0 || patch->swapped)
+                return tl_fail(TL_ERROR_UNSUPPORTED,
+                               "kernel \"%s\" takes %s, and the graph engine cannot change a kernel's "
+                               "arguments: use cdp, or write it as a step",
+                               tl_item_name(plan->call_items.items[call]),
+                               patch->swapped ? "a field that is swapped" : "an iteration number");
+            plan->program.tables.buffers[patch->field] =
+                tl_field_data(plan->fields.items[patch->field].field);
+        }
+    return TL_OK;
+}
+
+static tl_status build(tl_plan_data *plan)
+{
+    tl_gpu_plan *gpu = plan->engine_data;
+    TL_TRY(freeze_arguments(plan));
+    TL_TRY(TL_CUDA(cudaGraphCreate(&gpu->graph, 0)));
+    chain root = {.graph = gpu->graph};
+    TL_TRY(add_driver(plan, &root, -1, plan->ops.items[0].next_module));
+    TL_TRY(add_ops(plan, &root, 0, plan->ops.count));
+    if (plan->swapped_count > 0)
+        TL_TRY(add_own_kernel(plan, &root, tl_builtin_code.host_addresses[TL_RESTORE],
+                              plan->program.restore_blocks, TL_BLOCK_THREADS, 0, 0));
+    return TL_CUDA(cudaGraphInstantiate(&gpu->executable, gpu->graph, 0));
+}
+
+static tl_status start(tl_plan_data *plan)
+{
+    plan->host_launches++;
+    return TL_CUDA(
+        cudaGraphLaunch(((tl_gpu_plan *)plan->engine_data)->executable, plan->context->options.stream));
+}
+
+static tl_status prepare(tl_plan_data *plan)
+{
+    return tl_prepare_gpu(plan, build, start);
+}
+
+static tl_status probe(int device)
+{
+    int driver = 0;
+    TL_TRY(tl_probe_gpu(device));
+    if (TL_CUDA(cudaDriverGetVersion(&driver)) != TL_OK || driver < 12040)
+        return tl_fail(TL_ERROR_UNAVAILABLE,
+                       "WHILE nodes need a driver for CUDA 12.4, and this one is for %d.%d", driver / 1000,
+                       driver % 1000 / 10);
+    return TL_OK;
+}
+
+const tl_engine_class tl_graph_engine = {.backend = &tl_gpu_backend,
+                                         .repeats = true,
+                                         .small_rounds = 160,
+                                         .poll_work = TL_GPU_POLL_WORK,
+                                         .probe = probe,
+                                         .prepare = prepare,
+                                         .discard = tl_discard_gpu,
+                                         .launch = tl_launch_gpu,
+                                         .wait = tl_wait_for_gpu};
+
+#else
+
+static tl_status probe(int device)
+{
+    (void)device;
+    return tl_fail(TL_ERROR_UNAVAILABLE,
+                   "WHILE nodes need CUDA 12.4, and this build of tailloop was made with %d.%d",
+                   CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
+}
+
+const tl_engine_class tl_graph_engine = {.probe = probe};
+
+#endif

@@ -1,0 +1,60 @@
+/* Walks a program on the CPU, for the host, cpu and serial engines. */
+#include "cpu_side.h"
+
+#include "lifecycle.h"
+
+static tl_status read_scalar(tl_context *context, const double *scalar, double *value)
+{
+    if (scalar && context->backend->on_gpu)
+        return tl_copy_now(context, value, scalar, sizeof *value);
+    *value = scalar ? *scalar : 0;
+    return TL_OK;
+}
+
+static tl_status take_step(tl_plan_data *plan, const tl_executor *executor)
+{
+    const tl_program *program = &plan->program;
+    const tl_op *op = tl_walk(program);
+    if (tl_is_work(op)) {
+        TL_TRY(executor->run(plan, op));
+        tl_advance(program->state, op);
+        return TL_OK;
+    }
+    double value, reference;
+    if (executor->drain)
+        TL_TRY(executor->drain(plan));
+    TL_TRY(read_scalar(plan->context, tl_decision_value(program, op), &value));
+    TL_TRY(read_scalar(plan->context, tl_decision_reference(program, op), &reference));
+    tl_decide(program, op, value, reference);
+    return TL_OK;
+}
+
+tl_status tl_walk_on_host(tl_plan_data *plan, const tl_executor *executor)
+{
+    const tl_program *program = &plan->program;
+    tl_status status = TL_OK;
+    tl_begin(program);
+    while (status == TL_OK && program->state->end == TL_RUNNING)
+        status = take_step(plan, executor);
+    if (status == TL_OK && tl_plan_exchanges(program) > 0) {
+        if (executor->exchange)
+            status = executor->exchange(plan);
+        else
+            tl_do_exchanges(program, 0, 1, 0, 1);
+    }
+    if (status != TL_OK)
+        tl_fail_run(program->state, 0);
+    tl_write_report(program);
+    return status;
+}
+
+void tl_finish_on_host(const tl_finish *finish, tl_fold_function *fold)
+{
+    double *terms = finish->partials;
+    int64_t count = finish->count;
+    for (; count > TL_CHUNK; terms += count, count = tl_divide_up(count, TL_CHUNK))
+        for (int64_t first = 0; first < count; first += TL_CHUNK)
+            terms[count + first / TL_CHUNK] =
+                fold(finish->kind, terms + first, 0, tl_least(TL_CHUNK, count - first));
+    *finish->scalar = fold(finish->kind, terms, 0, count);
+}

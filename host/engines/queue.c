@@ -1,0 +1,132 @@
+/* Runs a CPU engine's started loops in order, on a thread that the first tl_start() makes. */
+#include "cpu_side.h"
+
+#include "portable.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+struct tl_queue {
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    tl_job *first;
+    bool closing;
+};
+
+tl_status tl_start_thread(pthread_t *thread, void *(*function)(void *), void *argument)
+{
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    /* A fault in a step must still reach a debugger or a sanitizer. */
+    sigdelset(&blocked, SIGSEGV);
+    sigdelset(&blocked, SIGBUS);
+    sigdelset(&blocked, SIGFPE);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    const int error = pthread_create(thread, NULL, function, argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error ? tl_fail(TL_ERROR_MEMORY, "could not start a thread: %s", strerror(error)) : TL_OK;
+}
+
+static void do_job(tl_job *job)
+{
+    tl_plan_data *plan = job->plan;
+    job->failure.status = TL_OK;
+    tl_keep_failure(&job->failure, tl_walk_on_host(plan, job->executor));
+    plan->seconds = 1e-9 * (double)(tl_device_nanoseconds() - plan->program.state->started_at);
+}
+
+static void *serve(void *argument)
+{
+    struct tl_queue *queue = argument;
+    pthread_mutex_lock(&queue->lock);
+    while (!queue->closing) {
+        tl_job *job = queue->first;
+        if (!job) {
+            pthread_cond_wait(&queue->changed, &queue->lock);
+            continue;
+        }
+        pthread_mutex_unlock(&queue->lock);
+        do_job(job);
+        pthread_mutex_lock(&queue->lock);
+        queue->first = job->next;
+        job->queued = false;
+        pthread_cond_broadcast(&queue->changed);
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return NULL;
+}
+
+static tl_status open_queue(tl_context *context)
+{
+    struct tl_queue *queue = tl_zeroed(1, sizeof *queue);
+    if (!queue)
+        return TL_ERROR_MEMORY;
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&queue->changed, &attributes);
+    pthread_condattr_destroy(&attributes);
+    pthread_mutex_init(&queue->lock, NULL);
+    const tl_status status = tl_start_thread(&queue->thread, serve, queue);
+    if (status == TL_OK)
+        context->queue = queue;
+    else
+        free(queue);
+    return status;
+}
+
+void tl_close_queue(tl_context *context)
+{
+    struct tl_queue *queue = context->queue;
+    if (!queue)
+        return;
+    pthread_mutex_lock(&queue->lock);
+    queue->closing = true;
+    pthread_cond_broadcast(&queue->changed);
+    pthread_mutex_unlock(&queue->lock);
+    pthread_join(queue->thread, NULL);
+    pthread_cond_destroy(&queue->changed);
+    pthread_mutex_destroy(&queue->lock);
+    free(queue);
+}
+
+tl_status tl_launch_job(tl_plan_data *plan, bool blocking)
+{
+    tl_job *job = plan->engine_data;
+    if (blocking) {
+        do_job(job);
+        return TL_OK;
+    }
+    if (!plan->context->queue)
+        TL_TRY(open_queue(plan->context));
+    struct tl_queue *queue = plan->context->queue;
+    pthread_mutex_lock(&queue->lock);
+    tl_job **last = &queue->first;
+    while (*last)
+        last = &(*last)->next;
+    *last = job;
+    job->next = NULL;
+    job->queued = true;
+    pthread_cond_broadcast(&queue->changed);
+    pthread_mutex_unlock(&queue->lock);
+    return TL_OK;
+}
+
+tl_status tl_wait_for_job(tl_plan_data *plan, double seconds)
+{
+    tl_job *job = plan->engine_data;
+    struct tl_queue *queue = plan->context->queue;
+    bool pending = false;
+    if (queue) {
+        const int64_t end = tl_device_nanoseconds() + (int64_t)(seconds * 1e9);
+        const struct timespec deadline = {end / 1000000000, end % 1000000000};
+        pthread_mutex_lock(&queue->lock);
+        for (int late = seconds == 0; job->queued && !late;)
+            late = seconds < 0 ? pthread_cond_wait(&queue->changed, &queue->lock)
+                               : pthread_cond_timedwait(&queue->changed, &queue->lock, &deadline);
+        pending = job->queued;
+        pthread_mutex_unlock(&queue->lock);
+    }
+    return pending ? TL_PENDING : tl_raise_failure(&job->failure);
+}

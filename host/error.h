@@ -1,0 +1,38 @@
+/* The calling thread's last error. */
+#ifndef TAILLOOP_ERROR_H
+#define TAILLOOP_ERROR_H
+
+#include <tailloop/tailloop.h>
+
+#define TL_TRY(call)                       \
+    do {                                   \
+        const tl_status tl_tried = (call); \
+        if (tl_tried != TL_OK)             \
+            return tl_tried;               \
+    } while (0)
+
+/* tl_fail, written so that a reader or an analyser sees which status comes back. */
+#define TL_FAIL(status, ...) (tl_fail(status, __VA_ARGS__), (tl_status)(status))
+
+typedef struct tl_failure {
+    tl_status status;
+    char message[1024];
+} tl_failure;
+
+/* Keeps the last error if `status` is one and none is kept yet. Returns `status`. */
+tl_status tl_keep_failure(tl_failure *kept, tl_status status);
+/* Makes a kept error the last one again, and returns its status. */
+tl_status tl_raise_failure(const tl_failure *kept);
+
+/* Ends a function that creates a handle: gives NULL if `status` is an error. */
+void *tl_created(void *handle, tl_status status);
+/* Reports a NULL handle. If a creation has failed that the program has not asked about, that is the cause. */
+tl_status tl_report_missing(const char *what);
+
+static inline tl_status tl_missing(const char *what)
+{
+    const tl_status status = tl_report_missing(what);
+    return status == TL_OK ? TL_ERROR_ARGUMENT : status; /* never TL_OK, as an analyser can now see */
+}
+
+#endif

@@ -1,0 +1,238 @@
+/* The layout and the life of fields and views. */
+#include "field.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* So that no product of a size and a stride comes near overflow. */
+#define MOST_BYTES ((int64_t)1 << 46)
+
+size_t tl_type_size(tl_type type)
+{
+#define SIZE(name, number, c_type) [number] = sizeof(c_type),
+    static const size_t sizes[] = {TL_TYPES(SIZE)};
+    return (unsigned)type < sizeof sizes / sizeof *sizes ? sizes[type] : 0;
+}
+
+const char *tl_type_name(tl_type type)
+{
+#define NAME(name, number, c_type) [number] = #c_type,
+    static const char *const names[] = {TL_TYPES(NAME)};
+    return names[type];
+}
+
+tl_status tl_check_field(const tl_field *field, const tl_context *context, const char *what)
+{
+    if (!field)
+        return tl_missing(what);
+    if (field->destroyed || field->root->destroyed)
+        return TL_FAIL(TL_ERROR_STATE, "%s has been destroyed", what);
+    if (context && field->context != context)
+        return TL_FAIL(TL_ERROR_ARGUMENT, "%s belongs to another context", what);
+    return TL_OK;
+}
+
+int64_t tl_field_stride(const tl_field *field, int axis)
+{
+    return field->root->stride[axis] * (axis < 3 ? field->step[axis] : 1);
+}
+
+int64_t tl_field_offset(const tl_field *field)
+{
+    const int64_t *stride = field->root->stride;
+    return (field->origin[0] + field->origin[1] * stride[1] + field->origin[2] * stride[2]) *
+           (int64_t)tl_type_size(field->type);
+}
+
+static void link_field(tl_field **list, tl_field *field)
+{
+    field->previous = NULL;
+    field->next = *list;
+    if (*list)
+        (*list)->previous = field;
+    *list = field;
+}
+
+/* Gives the field that `model` describes a handle, and memory if it is neither a view nor the user's. */
+static tl_field *add_field(const tl_field *model)
+{
+    tl_context *context = model->context;
+    tl_field *field = tl_zeroed(1, sizeof *field);
+    if (!field)
+        return tl_created(NULL, TL_ERROR_MEMORY);
+    *field = *model;
+    field->root = model->root ? model->root : field;
+    if (!model->root && !model->address) {
+        const tl_status status =
+            context->backend->allocate(context, TL_ON_ENGINE, field->bytes, &field->allocation);
+        if (status != TL_OK) {
+            free(field);
+            return tl_created(NULL, status);
+        }
+        field->address = field->allocation;
+    }
+    link_field(&context->fields, field);
+    return field;
+}
+
+/* On a CPU, rows and slices that lie a power of two apart would all fall into the same few cache sets, so
+ * long ones take an odd number of cache lines. */
+static int64_t padded(int64_t bytes)
+{
+    return bytes < 512 ? bytes : (tl_divide_up(bytes, 64) | 1) * 64;
+}
+
+static tl_status lay_out(tl_field *field, tl_shape shape, const size_t pitches[3], bool pad)
+{
+    static const char *const pitch_names[] = {"row_pitch", "slice_pitch", "component_pitch"};
+    const int64_t element = (int64_t)tl_type_size(field->type);
+    const int64_t size[4] = {shape.x, shape.y ? shape.y : 1, shape.z ? shape.z : 1,
+                             shape.components ? shape.components : 1};
+    if (element == 0)
+        return tl_fail(TL_ERROR_ARGUMENT, "there is no field type number %d", (int)field->type);
+    int64_t pitch = element, span = element;
+    for (int axis = 0; axis < 4; axis++) {
+        if (size[axis] < 1 || size[axis] > MOST_BYTES / pitch)
+            return tl_fail(size[axis] < 1 ? TL_ERROR_ARGUMENT : TL_ERROR_MEMORY,
+                           "a field of %" PRId64 " x %" PRId64 " x %" PRId64 " points with %" PRId64
+                           " component(s) is %s",
+                           size[0], size[1], size[2], size[3],
+                           size[axis] < 1 ? "empty" : "too large for any memory");
+        field->size[axis] = size[axis];
+        field->stride[axis] = pitch / element;
+        span += (size[axis] - 1) * pitch;
+        pitch = pad ? padded(pitch * size[axis]) : pitch * size[axis];
+        if (axis == 3 || pitches[axis] == 0)
+            continue;
+        if (pitches[axis] < (size_t)span || pitches[axis] > MOST_BYTES || pitches[axis] % (size_t)element)
+            return tl_fail(TL_ERROR_ARGUMENT,
+                           "%s is %zu bytes; it must be a multiple of %" PRId64 " and at least %" PRId64,
+                           pitch_names[axis], pitches[axis], element, span);
+        pitch = (int64_t)pitches[axis];
+    }
+    field->bytes = (size_t)span;
+    return TL_OK;
+}
+
+tl_field *tl_field_create(tl_context *context, tl_type type, tl_shape shape)
+{
+    tl_field model = {.context = context, .type = type, .step = {1, 1, 1}};
+    const tl_status status = context ? lay_out(&model, shape, (size_t[3]){0}, !context->backend->on_gpu)
+                                     : tl_missing("the context");
+    return context && status == TL_OK ? add_field(&model) : tl_created(NULL, status);
+}
+
+tl_field *tl_field_create_like(tl_field *other)
+{
+    const tl_status status = tl_check_field(other, NULL, "the field to imitate");
+    if (status != TL_OK)
+        return tl_created(NULL, status);
+    if (other != other->root)
+        return tl_field_create(other->context, other->type,
+                               (tl_shape){other->size[0], other->size[1], other->size[2], other->size[3]});
+    tl_field model = {
+        .context = other->context, .type = other->type, .step = {1, 1, 1}, .bytes = other->bytes};
+    memcpy(model.size, other->size, sizeof model.size);
+    memcpy(model.stride, other->stride, sizeof model.stride);
+    return add_field(&model);
+}
+
+static tl_status describe_wrapped(tl_field *model, tl_shape shape, tl_memory memory)
+{
+    tl_context *context = model->context;
+    TL_TRY(lay_out(model, shape, (size_t[3]){memory.row_pitch, memory.slice_pitch, memory.component_pitch},
+                   false));
+    if ((uintptr_t)memory.data & (tl_type_size(model->type) - 1))
+        return tl_fail(TL_ERROR_ARGUMENT, "the address %p is not aligned for %s", memory.data,
+                       tl_type_name(model->type));
+    if (!context->backend->check_memory)
+        return TL_OK;
+    TL_TRY(context->backend->check_memory(context, memory.data));
+    return context->backend->check_memory(context, (char *)memory.data + model->bytes - 1);
+}
+
+tl_field *tl_field_wrap(tl_context *context, tl_type type, tl_shape shape, tl_memory memory)
+{
+    if (!context || !memory.data)
+        return tl_created(NULL, tl_missing(context ? "the memory to wrap" : "the context"));
+    tl_field model = {
+        .context = context, .type = type, .step = {1, 1, 1}, .address = memory.data, .home = memory.data};
+    const tl_status status = describe_wrapped(&model, shape, memory);
+    return status == TL_OK ? add_field(&model) : tl_created(NULL, status);
+}
+
+tl_field *tl_field_view(tl_field *field, tl_view view)
+{
+    const tl_status status = tl_check_field(field, NULL, "the field to view");
+    if (status != TL_OK)
+        return tl_created(NULL, status);
+    tl_field model = {
+        .context = field->context, .root = field->root, .type = field->type, .size[3] = field->size[3]};
+    for (int axis = 0; axis < 3; axis++) {
+        const int64_t origin = view.origin[axis], stride = view.stride[axis] ? view.stride[axis] : 1;
+        const bool starts_inside = origin >= 0 && origin < field->size[axis] && stride > 0;
+        const int64_t fits = starts_inside ? (field->size[axis] - 1 - origin) / stride + 1 : 0;
+        if (fits == 0 || view.size[axis] < 0 || view.size[axis] > fits ||
+            stride > MOST_BYTES / tl_field_stride(field, axis))
+            return tl_created(NULL,
+                              tl_fail(TL_ERROR_ARGUMENT,
+                                      "a view with origin %" PRId64 ", stride %" PRId64 " and size %" PRId64
+                                      " along %c does not fit into the field's %" PRId64 " points",
+                                      origin, stride, view.size[axis], "xyz"[axis], field -> size[axis]));
+        model.size[axis] = view.size[axis] ? view.size[axis] : fits;
+        model.origin[axis] = field->origin[axis] + origin * field->step[axis];
+        model.step[axis] = field->step[axis] * stride;
+    }
+    return add_field(&model);
+}
+
+/* The field frees the buffer that it names now, and the field that allocated that one inherits its own. */
+static void release_buffer(tl_field *field)
+{
+    tl_context *context = field->context;
+    for (tl_field *other = context->fields; other && field->allocation != field->address; other = other->next)
+        if (other->allocation == field->address) {
+            other->allocation = field->allocation;
+            field->allocation = field->address;
+        }
+    context->backend->release(context, TL_ON_ENGINE, field->allocation, field->bytes);
+    field->allocation = NULL;
+}
+
+void tl_field_destroy(tl_field *field)
+{
+    if (!field || field->destroyed || tl_outside_call(field->context, "destroy a field or a scalar") != TL_OK)
+        return;
+    tl_context *context = field->context;
+    tl_collect_runs(context);
+    if (field->allocation)
+        release_buffer(field);
+    field->destroyed = true;
+    *(field->previous ? &field->previous->next : &context->fields) = field->next;
+    if (field->next)
+        field->next->previous = field->previous;
+    link_field(&context->destroyed_fields, field);
+}
+
+void tl_free_fields(tl_context *context)
+{
+    while (context->fields)
+        tl_field_destroy(context->fields);
+    for (tl_field *field = context->destroyed_fields, *next; field; field = next) {
+        next = field->next;
+        free(field);
+    }
+}
+
+tl_status tl_field_describe(const tl_field *field, tl_field_info *info)
+{
+    TL_TRY(tl_check_field(field, NULL, "the field"));
+    if (!info)
+        return tl_missing("the place for the description");
+    *info = (tl_field_info){.type = field->type,
+                            .shape = {field->size[0], field->size[1], field->size[2], field->size[3]}};
+    for (int axis = 0; axis < 4; axis++)
+        info->stride[axis] = tl_field_stride(field, axis);
+    return TL_OK;
+}

@@ -1,0 +1,52 @@
+/* Fields, views and scalars from the inside. */
+#ifndef TAILLOOP_FIELD_H
+#define TAILLOOP_FIELD_H
+
+#include "context.h"
+
+struct tl_field {
+    tl_context *context;
+    tl_field *root; /* itself, unless it is a view */
+    tl_field *next, *previous;
+    bool destroyed;
+    tl_type type;
+    int64_t size[4];            /* x, y, z, components */
+    int64_t origin[3], step[3]; /* in the root's indices */
+
+    /* The rest is a root's. */
+    int64_t stride[4];
+    size_t bytes;
+    void *allocation;     /* which it frees; swaps make buffers wander between fields, so see `address` */
+    void *address;        /* its current buffer, unless `pending` */
+    void *home;           /* the address that the user holds */
+    void *const *pending; /* where the last run that swaps it, not yet collected, will leave its address */
+    void *parked;         /* its current buffer during a host call, if that loop swaps it */
+    int32_t index;        /* in the plan that is being made */
+};
+
+/* A field of one element, so that the planner needs no second kind of memory. */
+struct tl_scalar {
+    tl_field field;
+};
+
+static inline tl_field *tl_scalar_field(tl_scalar *scalar)
+{
+    return (tl_field *)scalar;
+}
+
+size_t tl_type_size(tl_type type);
+const char *tl_type_name(tl_type type);
+
+/* Refuses NULL, a destroyed field and, if a context is given, a field of another. */
+tl_status tl_check_field(const tl_field *field, const tl_context *context, const char *what);
+
+/* Elements between a view's neighbours along an axis or between components, and bytes before its first. */
+int64_t tl_field_stride(const tl_field *field, int axis);
+int64_t tl_field_offset(const tl_field *field);
+
+/* Waits for the runs before it, and gives the address of the view's first element. */
+char *tl_field_current(tl_field *field);
+
+void tl_free_fields(tl_context *context);
+
+#endif

@@ -1,0 +1,117 @@
+/* A loop as its user described it: a tree of items. */
+#ifndef TAILLOOP_LOOP_H
+#define TAILLOOP_LOOP_H
+
+#include "field.h"
+
+/* What one declaration of a step, or one argument of a kernel, was given. */
+typedef struct tl_binding {
+    tl_field *field; /* or a scalar's */
+    tl_loop *loop;
+    const void *parameters;
+    size_t position; /* of a value or an argument, in the item's bytes */
+    tl_argument_kind argument;
+} tl_binding;
+
+typedef enum tl_item_kind {
+    TL_ITEM_STEP,
+    TL_ITEM_KERNEL,
+    TL_ITEM_SWAP,
+    TL_ITEM_CALL,
+    TL_ITEM_LOOP
+} tl_item_kind;
+
+typedef struct tl_item {
+    tl_item_kind kind;
+    int binding_count; /* a swap has its two fields here */
+    tl_binding *bindings;
+    char *bytes; /* values, packed arguments, or a call's name */
+    size_t byte_count;
+    union {
+        struct {
+            const tl_step *step;
+            tl_box box;
+        };
+        struct {
+            const tl_kernel *kernel;
+            tl_launch launch;
+            void *device_address;
+        };
+        struct {
+            int (*function)(const tl_call *call);
+            void *user;
+        };
+        tl_loop *child;
+    };
+} tl_item;
+
+typedef enum tl_role {
+    TL_ROLE_LOOP,
+    TL_ROLE_BEFORE,
+    TL_ROLE_EVERY,
+    TL_ROLE_WHEN,
+    TL_ROLE_SIDE_BY_SIDE
+} tl_role;
+typedef enum tl_rule_kind { TL_RULE_NONE, TL_RULE_COUNT, TL_RULE_VALUE, TL_RULE_FLAG } tl_rule_kind;
+
+typedef struct tl_record {
+    void *memory;
+    size_t bytes;
+} tl_record;
+
+/* What only an outermost loop has. */
+typedef struct tl_program_owner {
+    tl_failure building; /* the first error while it was built */
+    int32_t item_count;
+    int64_t time_limit;
+    bool running; /* from a start until tl_wait() hands over the result */
+    tl_plan_data *plan;
+    TL_LIST(tl_record) records;
+} tl_program_owner;
+
+struct tl_loop {
+    tl_context *context;
+    tl_loop *next; /* in the context's list */
+    tl_loop *parent, *root;
+    tl_loop *counter; /* the loop whose iterations it takes part in: itself, unless it is a block */
+    tl_role role;
+    int depth;
+    bool destroyed;
+    char *name;
+    TL_LIST(tl_item) items;
+    tl_program_owner *owner;
+
+    int64_t period;      /* of an every-block */
+    tl_field *condition; /* of a when-block */
+
+    tl_rule_kind rule_kind;
+    tl_rule rule;
+    tl_field *value, *reference;
+    tl_board *board;
+    size_t history_capacity;
+    tl_sample *history; /* as the user last read it */
+    int32_t index;      /* in the plan */
+};
+
+/* Refuses NULL and a destroyed loop. */
+tl_status tl_check_loop(const tl_loop *loop);
+/* Also refuses one that is running. That is not remembered: the loop itself is still sound. */
+tl_status tl_check_idle(const tl_loop *loop);
+/* Remembers an error in building the loop, and returns `status`. */
+tl_status tl_built(tl_loop *loop, tl_status status);
+
+/* Allocates an item's bindings and bytes. */
+tl_status tl_open_item(tl_item *item, int binding_count, size_t byte_count);
+/* Ends every call that adds an item: it is added if `status` is TL_OK, and else freed. */
+tl_status tl_close_item(tl_loop *loop, tl_item *item, tl_status status);
+
+/* Finds the loop that `given` counts for, and refuses one that does not hold `holder`. */
+tl_status tl_find_enclosing(const tl_loop *holder, const tl_loop *given, const char *what, tl_loop **found);
+
+const char *tl_item_name(const tl_item *item);
+int64_t tl_box_points(const tl_box *box);
+
+void tl_drop_plan(tl_loop *loop);
+void tl_free_loops(tl_context *context);
+
+#endif

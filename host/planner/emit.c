@@ -1,0 +1,234 @@
+/* Writes the placed nodes of a window into the program's tables. */
+#include "planner.h"
+
+#include <stdlib.h>
+
+/* Nodes from `first` up to `end` in the window's order. */
+typedef struct span {
+    int32_t first, end;
+} span;
+
+static int compare_nodes(const void *left, const void *right)
+{
+    const tl_node *a = *(tl_node *const *)left, *b = *(tl_node *const *)right;
+    const int32_t differences[] = {a->slot.phase - b->slot.phase, a->slot.level - b->slot.level,
+                                   a->module - b->module, a->group - b->group};
+    for (size_t i = 0; i < sizeof differences / sizeof *differences; i++)
+        if (differences[i])
+            return differences[i];
+    return (a > b) - (a < b);
+}
+
+/* Finishes sort first, and go with any module. */
+static span stage_at(const tl_window *window, int32_t first)
+{
+    tl_node *const *order = window->order.items;
+    int32_t end = first + 1;
+    while (end < window->order.count && order[end]->slot.phase == order[first]->slot.phase &&
+           order[end]->slot.level == order[first]->slot.level &&
+           (order[end]->module == order[end - 1]->module || order[end - 1]->finishes))
+        end++;
+    return (span){first, end};
+}
+
+static int32_t module_of(const tl_window *window, span stage)
+{
+    return window->order.items[stage.end - 1]->module;
+}
+
+static bool fits_one_block(const tl_window *window, span stage)
+{
+    const int64_t limit = window->plan->fused ? window->plan->context->class->small_rounds : 0;
+    int64_t rounds = 0;
+    if (window->order.items[stage.first]->finishes)
+        return true;
+    for (int32_t i = stage.first; i < stage.end; i++) {
+        const tl_node *node = window->order.items[i];
+        rounds += node->rounds;
+        if (rounds > 4 * limit || tl_rounds_of(&window->nodes.items[node->group].bounds) > limit)
+            return false;
+    }
+    return true;
+}
+
+/* One wide stage, or as many small ones as one module's block can run. */
+static span launch_at(const tl_window *window, int32_t first, int32_t *module)
+{
+    span launch = stage_at(window, first);
+    *module = module_of(window, launch);
+    for (bool small = fits_one_block(window, launch); small && launch.end < window->order.count;) {
+        const span next = stage_at(window, launch.end);
+        const int32_t other = module_of(window, next);
+        if (!fits_one_block(window, next) ||
+            (other != *module && other != TL_NO_MODULE && *module != TL_NO_MODULE))
+            break;
+        *module = other == TL_NO_MODULE ? *module : other;
+        launch.end = next.end;
+    }
+    return launch;
+}
+
+int32_t tl_arrange(tl_window *window)
+{
+    int32_t launches = 0, module;
+    for (int32_t i = 0; i < window->nodes.count; i++)
+        window->order.items[i] = &window->nodes.items[i];
+    qsort(window->order.items, (size_t)window->order.count, sizeof(tl_node *), compare_nodes);
+    for (int32_t first = 0; first < window->order.count; first = launch_at(window, first, &module).end)
+        launches++;
+    return launches;
+}
+
+static tl_status add_footprint(tl_plan_data *plan, tl_outline *outline, const tl_touch *touch,
+                               const tl_field *field)
+{
+    tl_footprint *print = NULL;
+    for (int32_t i = outline->first_footprint; i < plan->footprints.count; i++)
+        if (plan->footprints.items[i].space == touch->space &&
+            plan->footprints.items[i].writes == touch->writes)
+            print = &plan->footprints.items[i];
+    if (!print) {
+        const int64_t bytes = touch->anywhere ? 0
+                                              : (int64_t)tl_type_size(field->type) * field->size[3] *
+                                                    tl_least(field->step[0], 8);
+        TL_TRY(TL_APPEND(plan->footprints, (tl_footprint){touch->space,
+                                                          touch->writes,
+                                                          (int32_t)tl_least(bytes, 4096),
+                                                          {TL_FAR, TL_FAR, TL_FAR},
+                                                          {-TL_FAR, -TL_FAR, -TL_FAR}}));
+        print = &TL_LAST(plan->footprints);
+        outline->footprint_count++;
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        const bool follows = !touch->anywhere && touch->step[axis] == 1;
+        print->low[axis] = tl_least(print->low[axis], follows ? touch->low[axis] : -TL_FAR);
+        print->high[axis] = tl_greatest(print->high[axis], follows ? touch->high[axis] : TL_FAR);
+    }
+    return TL_OK;
+}
+
+static tl_status add_task(tl_window *window, const tl_node *node, tl_outline *outline)
+{
+    tl_plan_data *plan = window->plan;
+    const tl_item *item = node->item;
+    TL_TRY(TL_APPEND(plan->tasks, (tl_task){item->box, item->step->index, node->first_operand, node->lazy}));
+    TL_TRY(TL_APPEND(plan->task_items, item));
+    for (int32_t i = 0; i < node->touch_count; i++) {
+        const tl_touch *touch = &window->touches.items[node->first_touch + i];
+        TL_TRY(add_footprint(plan, outline, touch, item->bindings[touch->declaration].field));
+    }
+    const bool reduces = node != &TL_LAST(window->nodes) && node[1].finishes;
+    outline->reduces = outline->reduces || (reduces && !node->lazy);
+    outline->reduces_if_live = outline->reduces_if_live || reduces;
+    outline->work +=
+        tl_box_points(&item->box) * tl_greatest(node->touch_count, 1) / (item->box.colour ? 2 : 1);
+    outline->work = tl_least(outline->work, TL_FAR);
+    return TL_OK;
+}
+
+static tl_status add_group(tl_window *window, span members, tl_stage *stage, tl_op *op)
+{
+    tl_plan_data *plan = window->plan;
+    const tl_node *leader = window->order.items[members.first];
+    tl_group group = {.first_tile = stage->tiles,
+                      .first_task = plan->tasks.count,
+                      .task_count = members.end - members.first};
+    tl_outline outline = {.bounds = leader->bounds,
+                          .points = tl_box_points(&leader->bounds),
+                          .first_footprint = plan->footprints.count};
+    for (int32_t i = members.first; i < members.end; i++)
+        TL_TRY(add_task(window, window->order.items[i], &outline));
+    const int64_t tiles = stage->tiles + tl_tile_group(&group, &leader->bounds, outline.reduces_if_live);
+    if (tiles > INT32_MAX && plan->context->backend->on_gpu)
+        return tl_fail(TL_ERROR_UNSUPPORTED, "step \"%s\" needs more than 2^31 tiles: split its box",
+                       leader->item->step->name);
+    stage->tiles = (uint32_t)tiles;
+    stage->group_count++;
+    op->work = tl_least(op->work + outline.work, TL_FAR);
+    TL_TRY(TL_APPEND(plan->groups, group));
+    return TL_APPEND(plan->outlines, outline);
+}
+
+static tl_status add_finishes(tl_window *window, const tl_node *node, tl_stage *stage)
+{
+    tl_plan_data *plan = window->plan;
+    for (int32_t i = 0; i < node->touch_count; i++) {
+        const int index = window->touches.items[node->first_touch + i].declaration;
+        TL_TRY(TL_APPEND(plan->finishes,
+                         (tl_finish){.partials = plan->operands.items[node->first_operand + index].address,
+                                     .scalar = node->item->bindings[index].field->address,
+                                     .count = tl_chunks_of(&node->item->box),
+                                     .kind = node->item->step->declarations()[index].kind,
+                                     .lazy = node->lazy}));
+        TL_TRY(TL_APPEND(plan->finish_items, node->item));
+        stage->finish_count++;
+    }
+    return TL_OK;
+}
+
+static tl_status add_stage(tl_window *window, span nodes, tl_op *op)
+{
+    tl_plan_data *plan = window->plan;
+    tl_node *const *order = window->order.items;
+    tl_stage stage = {.first_group = plan->groups.count, .first_finish = plan->finishes.count, .period = 1};
+    for (int32_t first = nodes.first, end; first < nodes.end; first = end) {
+        for (end = first + 1; end < nodes.end && order[end]->group == order[first]->group;)
+            end++;
+        TL_TRY(order[first]->finishes ? add_finishes(window, order[first], &stage)
+                                      : add_group(window, (span){first, end}, &stage, op));
+        op->lazy = op->lazy && order[first]->finishes && order[first]->lazy;
+    }
+    op->count++;
+    return TL_APPEND(plan->stages, stage);
+}
+
+/* The reason of a node that has to wait for the launch before. If none has, their sizes or modules differ. */
+static tl_cut cut_between(const tl_window *window, span before, int32_t before_module, span launch,
+                          int32_t module)
+{
+    tl_node *const *order = window->order.items;
+    if (launch.first == 0)
+        return (tl_cut){.kind = window->first_cut};
+    for (int32_t i = launch.first; i < launch.end; i++)
+        for (int32_t j = before.first; order[i]->cause >= 0 && j < before.end; j++)
+            if (order[j] == &window->nodes.items[order[i]->cause])
+                return order[i]->cut;
+    if (order[launch.first]->finishes)
+        return (tl_cut){TL_CUT_REDUCTION, {order[launch.first]->item, order[launch.first]->item}, {0, 0}};
+    const bool other_module = module != before_module && before_module != TL_NO_MODULE;
+    return (tl_cut){other_module ? TL_CUT_MODULE : TL_CUT_SIZE,
+                    {order[before.end - 1]->item, order[launch.end - 1]->item},
+                    {0, 0}};
+}
+
+/* A launch of one kind of step gets that step's own kernel, so that a heavy step does not slow the others. */
+static int32_t entry_of(const tl_window *window, span launch)
+{
+    const tl_step *step = window->order.items[launch.first]->item->step;
+    for (int32_t i = launch.first; i < launch.end; i++)
+        if (window->order.items[i]->item->step != step)
+            return TL_FUSED;
+    return TL_FIRST_SOLO + step->index;
+}
+
+tl_status tl_emit(tl_window *window)
+{
+    tl_plan_data *plan = window->plan;
+    tl_arrange(window);
+    span before = {0, 0};
+    for (int32_t module, before_module = TL_NO_MODULE; before.end < window->order.count;
+         before_module = module) {
+        const span launch = launch_at(window, before.end, &module);
+        tl_op op = {.kind = fits_one_block(window, stage_at(window, launch.first)) ? TL_OP_BLOCK : TL_OP_WIDE,
+                    .first = plan->stages.count,
+                    .lazy = 1,
+                    .module = module,
+                    .entry = entry_of(window, launch)};
+        for (int32_t first = launch.first; first < launch.end; first = stage_at(window, first).end)
+            TL_TRY(add_stage(window, stage_at(window, first), &op));
+        TL_TRY(tl_add_op(plan, window->holder, op));
+        TL_LAST(plan->notes).cut = cut_between(window, before, before_module, launch, module);
+        before = launch;
+    }
+    return TL_OK;
+}

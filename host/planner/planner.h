@@ -1,0 +1,71 @@
+/* The parts of the planner.
+ *
+ * lower.c turns the tree of items into ops. Each run of steps becomes nodes (nodes.c), which schedule.c
+ * places into stages and groups, and emit.c writes into the program's tables. The reference engines leave
+ * schedule.c and across.c out, and so get one launch for each item. */
+#ifndef TAILLOOP_PLANNER_PLANNER_H
+#define TAILLOOP_PLANNER_PLANNER_H
+
+#include "access.h"
+
+/* Steps that are scheduled together. Comparing every pair of a longer run would be slow, and gain little. */
+enum { TL_WINDOW_STEPS = 256 };
+
+/* Odd phases are wide launches. Between them lie even phases, whose levels one block runs in turn. */
+typedef struct tl_slot {
+    int32_t phase, level;
+} tl_slot;
+
+/* A step, or the finish of the reductions of the step before it. */
+typedef struct tl_node {
+    const tl_item *item;
+    bool finishes, lazy;
+    int32_t module, first_operand;
+    int32_t first_touch, touch_count;
+    int64_t rounds;
+
+    tl_slot slot;
+    int32_t group; /* the group's first node, which holds the next two */
+    tl_box bounds;
+    int64_t group_rounds;
+    tl_cut cut;
+    int32_t cause; /* the node that `cut` names, or -1 */
+} tl_node;
+
+typedef struct tl_window {
+    tl_plan_data *plan;
+    const tl_loop *holder;
+    tl_cut_kind first_cut;
+    TL_LIST(tl_node) nodes;
+    TL_LIST(tl_touch) touches;
+    TL_LIST(const tl_item *) swaps;
+    TL_LIST(tl_node *) order;
+    int32_t step_count;
+    uint8_t
+        name[TL_MAX_SWAPPED]; /* for each swapped field, the one that named its data when the window began */
+} tl_window;
+
+int32_t tl_module_of(const tl_plan_data *plan, const tl_step *step);
+tl_status tl_add_op(tl_plan_data *plan, const tl_loop *holder, tl_op op);
+tl_status tl_add_constant(tl_plan_data *plan, const void *value, size_t bytes, int32_t *offset);
+
+/* Marks the scalars that an iteration of the loop reads. False if that cannot be known. */
+bool tl_mark_reads(tl_plan_data *plan, const tl_loop *loop);
+bool tl_is_lazy(const tl_plan_data *plan, const tl_item *step);
+/* Lets a loop whose body is one launch with no dependence between points repeat inside that launch. */
+tl_status tl_allow_repeats(tl_plan_data *plan, tl_loop_layout *layout);
+
+tl_status tl_add_nodes(tl_window *window, const tl_item *step, bool lazy);
+tl_status tl_schedule(tl_window *window);
+/* Sorts window->order, and gives the number of launches that emitting it would make. */
+int32_t tl_arrange(tl_window *window);
+tl_status tl_emit(tl_window *window);
+
+/* How a box falls into tiles, and into the chunks of a reduction. */
+tl_box tl_hull(const tl_box *a, const tl_box *b);
+int64_t tl_rounds_of(const tl_box *box);
+int64_t tl_tile_group(tl_group *group, const tl_box *bounds, bool reduces);
+int64_t tl_chunks_of(const tl_box *box);
+size_t tl_partials_room(const tl_box *box);
+
+#endif
