@@ -1,0 +1,45 @@
+# The shared library keeps its copy of tailloop to itself, as one from another project would.
+function(test_two_links suffix test)
+    add_library(foreign${suffix} SHARED)
+    set(arg_CUDA foreign_kernel.cu)
+    if(suffix)
+        _tl_add_model_code(foreign${suffix})
+    else()
+        _tl_add_real_code(foreign)
+        set_target_properties(foreign PROPERTIES CUDA_VISIBILITY_PRESET default)
+    endif()
+    target_link_libraries(foreign${suffix} PUBLIC tailloop_core${suffix})
+    target_link_options(foreign${suffix} PRIVATE $<HOST_LINK:LINKER:--exclude-libs,ALL>)
+    target_link_libraries(two_links${suffix} PRIVATE foreign${suffix})
+    add_test(NAME ${test} COMMAND two_links${suffix})
+    set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77 ${ARGN})
+endfunction()
+
+tl_add_program(two_links NEEDS_CUDA SOURCES two_links.c LINK tailloop_core)
+test_two_links(_model package.two_links)
+if(TAILLOOP_HAS_CUDA)
+    test_two_links("" package.two_links.card LABELS gpu)
+endif()
+
+# Users' programs are not built with the sanitizers that an installed library would then need.
+if(TAILLOOP_SANITIZE OR NOT TARGET tailloop)
+    return()
+endif()
+
+set(ways moved_prefix archive makefile fetched_without_cuda)
+set(environment CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} "CMAKE_GENERATOR=${CMAKE_GENERATOR}")
+if(TAILLOOP_HAS_CUDA)
+    list(APPEND ways fetched_without_cdp)
+    list(GET TAILLOOP_CUDA_ARCHITECTURES -1 newest)
+    list(APPEND environment CUDACXX=${CMAKE_CUDA_COMPILER} CUDAARCHS=${newest})
+else()
+    list(APPEND environment CUDACXX=)
+endif()
+foreach(way IN LISTS ways)
+    add_test(NAME package.${way}
+        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/use.sh ${way} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${PROJECT_VERSION})
+    set_tests_properties(package.${way} PROPERTIES ENVIRONMENT "${environment}" LABELS package COST 100)
+endforeach()
+
+# Each install writes the build's install_manifest.txt.
+set_tests_properties(package.moved_prefix package.archive package.makefile PROPERTIES RESOURCE_LOCK install)
