@@ -1,0 +1,10 @@
+include(../shim/Scenarios.cmake)
+
+tl_add_scenarios(conformance
+    ENGINES auto cdp graph persistent host cpu serial
+    SOURCES choosing.c control.c declarations.c fields.c host_calls.c misuse.c nesting.c problems.c reductions.c
+            stop_rule.c swaps.c wrong_steps.c
+    RUNTIME huge_fields.c kernels.c streams.c
+    MODEL on_model.c
+    STEPS conformance_steps.h
+    CUDA probes.cu)

@@ -1,0 +1,26 @@
+/* Kernels that report how they were launched. */
+#ifndef CONFORMANCE_PROBES_H
+#define CONFORMANCE_PROBES_H
+
+#include <tailloop/detail/layout.h>
+
+typedef struct bundle {
+    char letter;
+    double numbers[37];
+} bundle;
+
+typedef struct report {
+    unsigned grid[3], block[3];
+    char letter;
+    float narrow;
+    int64_t wide;
+    bundle copied;
+} report;
+
+typedef struct oversized {
+    char bytes[TL_MAX_ARGUMENT_BYTES + 1];
+} oversized;
+
+TL_EXTERN const tl_kernel probe_kernel, oversized_kernel;
+
+#endif

@@ -1,0 +1,6 @@
+include(../shim/Scenarios.cmake)
+
+tl_add_scenarios(planner
+    ENGINES cdp graph persistent host cpu serial
+    SOURCES plans.c
+    STEPS planner_steps.h)

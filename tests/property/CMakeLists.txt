@@ -1,0 +1,6 @@
+include(../shim/Scenarios.cmake)
+
+tl_add_scenarios(property
+    ENGINES cdp graph persistent host cpu serial
+    SOURCES draw_fields.c draw_loops.c draw_steps.c random_loops.c
+    STEPS random_steps.h)

@@ -1,0 +1,149 @@
+/* Draws the structure of a world: loops, their stop rules, blocks, swaps and host calls. */
+#include "world.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+int64_t draw(struct world *world, int64_t count)
+{
+    return (int64_t)(next_random(&world->random) % (uint64_t)count);
+}
+
+bool one_in(struct world *world, int64_t count)
+{
+    return draw(world, count) == 0;
+}
+
+void tell(struct world *world, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (world->story)
+        vfprintf(world->story, format, arguments);
+    va_end(arguments);
+}
+
+/* Reads and changes a swapped field and the scalars. */
+static int host_call(const tl_call *call)
+{
+    struct world *world = call->user;
+    tl_field *field = world->fields[world->calls % world->swappable].handle;
+    const size_t bytes = bytes_of(field);
+    double *values = malloc(bytes), *middle = values + bytes / sizeof *values / 2;
+    bool worked = CHECK_OK(tl_field_download(field, values, bytes));
+    for (int i = 0; worked && i < SCALARS; i++)
+        world->seen_by_calls =
+            churn(world->seen_by_calls + (double)call->iteration, value_of(world->scalars[i]) + *middle);
+    *middle = world->seen_by_calls;
+    worked = worked && CHECK_OK(tl_field_upload(field, values, bytes)) &&
+             CHECK_OK(tl_scalar_set(world->scalars[world->calls % SCALARS], *middle));
+    free(values);
+    if (++world->calls == world->cancelling_call)
+        tl_cancel(world->loops[0]);
+    return !worked;
+}
+
+static tl_stop draw_stop(struct world *world, int64_t most)
+{
+    tl_stop stop = {0};
+    stop.max_iterations = one_in(world, 20) ? TL_NO_ITERATIONS : 1 + draw(world, most);
+    stop.check_every = draw(world, 5);
+    stop.check_first = one_in(world, 5);
+    stop.allow_failure = !one_in(world, 8);
+    stop.atol = one_in(world, 2) ? 0.01 : 0;
+    stop.rtol = one_in(world, 4) ? 0.3 : 0;
+    stop.divergence = one_in(world, 8) ? 3 : 0;
+    const int64_t reference = draw(world, 4 * (int64_t)SCALARS);
+    stop.reference = reference < SCALARS ? world->scalars[reference] : NULL;
+    tell(world, "cap %ld, every %ld, first %d, may fail %d, atol %g, rtol %g, divergence %g, reference %ld\n",
+         stop.max_iterations, stop.check_every, stop.check_first, stop.allow_failure, stop.atol, stop.rtol,
+         stop.divergence, reference < SCALARS ? reference : -1);
+    return stop;
+}
+
+static void add_items(struct world *world, scope place);
+
+// NOLINTNEXTLINE(misc-no-recursion)
+static void fill_loop(struct world *world, scope place, tl_loop *loop)
+{
+    const int64_t most = place.loop_count ? 3 : 7, rule = draw(world, 5);
+    place.block = place.loops[place.loop_count++] = world->loops[world->loop_count++] = loop;
+    if (rule < 2) {
+        const int64_t count = one_in(world, 20) ? 0 : 1 + draw(world, most);
+        tell(world, "repeat %ld\n", count);
+        tl_loop_repeat(loop, count);
+        if (place.loop_count == 1)
+            world->count = count;
+    } else if (rule < 4) {
+        const int64_t scalar = draw(world, SCALARS);
+        tell(world, "until scalar %ld: ", scalar);
+        tl_loop_until(loop, world->scalars[scalar], draw_stop(world, most));
+    } else {
+        tell(world, "until the flag: ");
+        const tl_stop stop = draw_stop(world, most);
+        tl_loop_until_flag(loop, (tl_stop){.max_iterations = stop.max_iterations,
+                                           .check_every = stop.check_every,
+                                           .check_first = stop.check_first,
+                                           .allow_failure = stop.allow_failure});
+        place.flagged = loop; }
+add_items(world, place);
+if (place.flagged == loop) {
+tell(world, "%*s", 4 * (place.depth + 1), "");
+add_random_step(world, &place, true);
+}
+}
+
+static tl_loop *draw_block(struct world *world, const scope *place)
+{
+    const int64_t kind = draw(world, 3), number = draw(world, SCALARS);
+    if (kind == 0 && place->block == place->loops[place->loop_count - 1]) {
+        tell(world, "before\n");
+        return tl_loop_before(place->block);
+    }
+    tell(world, kind == 1 ? "every 1 + %ld\n" : "when scalar %ld\n", number);
+    return kind == 1 ? tl_loop_every(place->block, 1 + number)
+                     : tl_loop_when(place->block, world->scalars[number]);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+static void add_items(struct world *world, scope place)
+{
+    place.depth++;
+    const bool may_deepen = place.depth < 4;
+    for (int64_t items = 1 + draw(world, place.depth == 1 ? 8 : 3); items > 0; items--) {
+        tell(world, "%*s", 4 * place.depth, "");
+        if (world->has[SWAPS] && one_in(world, 4)) {
+            const int64_t first = draw(world, world->swappable);
+            const int64_t second = (first + 1 + draw(world, world->swappable - 1)) % world->swappable;
+            tell(world, "swap %ld %ld\n", first, second);
+            tl_loop_swap(place.block, world->fields[first].handle, world->fields[second].handle);
+        } else if (world->has[NESTING] && may_deepen && world->loop_count < MOST_LOOPS && one_in(world, 5)) {
+            char name[16];
+            snprintf(name, sizeof name, "loop %d", world->loop_count);
+            fill_loop(world, place, tl_loop_nest(place.block, name));
+        } else if (world->has[BLOCKS] && may_deepen && one_in(world, 5)) {
+            scope inside = place;
+            inside.block = draw_block(world, &place);
+            add_items(world, inside);
+        } else if (world->has[CALLS] && one_in(world, 7)) {
+            tell(world, "call\n");
+            tl_loop_call(place.block, "call", host_call, world);
+        } else {
+            add_random_step(world, &place, false);
+        }
+    }
+}
+
+void world_build(struct world *world, tl_context *context, uint64_t seed, int64_t large_every, FILE *story)
+{
+    *world = (struct world){.context = context, .random = next_random(&seed), .story = story, .bias = 0.25};
+    for (int kind = 0; kind < FEATURES; kind++)
+        world->has[kind] = one_in(world, kind == CALLS || kind == TWO_MODULES || kind == ALIASES ? 4 : 2);
+    world->steps = next_random(&world->random);
+    if (one_in(world, 3))
+        world->steps &= next_random(&world->random);
+    add_random_fields(world, one_in(world, large_every));
+    for (int i = 0; i < SCALARS; i++)
+        world->scalars[i] = tl_scalar_create(context, random_fraction(&world->random));
+    fill_loop(world, (scope){0}, tl_loop_create(context, "loop 0"));
+}

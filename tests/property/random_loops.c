@@ -1,0 +1,151 @@
+/* Any loop, however its run is interrupted, ends on every engine with the bits of an unbroken run on serial.
+ *
+ *     TAILLOOP_PROPERTY_LOOPS   how many loops to draw
+ *     TAILLOOP_PROPERTY_SEED    the seed of the first; the others count up from it
+ *     TAILLOOP_PROPERTY_LARGE   one loop in so many is larger than one block, and far slower to test */
+#include "world.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+typedef enum interruption {
+    UNBROKEN,
+    CANCEL_FIRST,
+    CANCEL_LATER,
+    TIME_LIMIT,
+    LOWER_COUNT,
+    INTERRUPTIONS
+} interruption;
+
+static int64_t setting(const char *name, int64_t otherwise)
+{
+    const char *text = getenv(name);
+    const int64_t value = text ? strtoll(text, NULL, 10) : otherwise;
+    return value > 0 || shim_fail(HERE, "%s must be a positive number", name) ? value : otherwise;
+}
+
+static tl_status start_and_cancel(struct world *world, tl_result *result)
+{
+    world->cancelling_call = world->calls + 1 + draw(world, 6);
+    tl_status status = tl_start(world->loops[0]);
+    if (status != TL_OK)
+        return status;
+    for (int64_t polls = draw(world, 20); polls > 0; polls--)
+        if ((status = tl_wait(world->loops[0], 0, result)) != TL_PENDING)
+            return status;
+    tl_cancel(world->loops[0]);
+    return tl_wait(world->loops[0], TL_FOREVER, result);
+}
+
+static tl_status run_interrupted(struct world *world, interruption how)
+{
+    tl_loop *loop = world->loops[0];
+    tl_result result;
+    if (how == CANCEL_FIRST)
+        tl_cancel(loop);
+    if (how == TIME_LIMIT)
+        tl_loop_time_limit(loop, 1e-9);
+    const bool lowered = how == LOWER_COUNT && world->count > 0;
+    if (lowered)
+        tl_loop_repeat(loop, draw(world, world->count));
+    tl_status status = how == CANCEL_LATER ? start_and_cancel(world, &result) : tl_run(loop, &result);
+    if (lowered && status == TL_OK) {
+        tl_loop_repeat(loop, world->count);
+        if (result.reason == TL_COMPLETED)
+            status = tl_resume(loop, &result);
+    }
+    while (status == TL_OK && (result.reason == TL_CANCELLED || result.reason == TL_TIMED_OUT)) {
+        if (how == CANCEL_FIRST && !one_in(world, 4))
+            tl_cancel(loop);
+        if (how == TIME_LIMIT && one_in(world, 4))
+            tl_loop_time_limit(loop, 0);
+        status = tl_resume(loop, &result);
+    }
+    world->cancelling_call = 0;
+    tl_loop_time_limit(loop, 0);
+    return status;
+}
+
+static bool same_results(tl_loop *loop, tl_loop *reference)
+{
+    const tl_result actual = RESULT_OF(loop), expected = RESULT_OF(reference);
+    return CHECK_STOPPED(actual, expected.reason, expected.iterations) &&
+           CHECK_SAME(actual.value, expected.value) && CHECK_EQUAL(actual.checks, expected.checks) &&
+           CHECK_EQUAL(actual.entries, expected.entries) &&
+           CHECK_EQUAL(actual.total_iterations, expected.total_iterations);
+}
+
+static bool same_worlds(const struct world *actual, const struct world *expected)
+{
+    bool same = CHECK_EQUAL(actual->calls, expected->calls) &&
+                CHECK_SAME(actual->seen_by_calls, expected->seen_by_calls);
+    for (int i = 0; same && i < expected->loop_count; i++)
+        same = same_results(actual->loops[i], expected->loops[i]) || shim_fail(HERE, "that was loop %d", i);
+    for (int i = 0; same && i < expected->field_count; i++) {
+        const size_t bytes = bytes_of(expected->fields[i].handle);
+        void *values = malloc(bytes);
+        same = CHECK_OK(tl_field_download(expected->fields[i].handle, values, bytes)) &&
+               (CHECK_FIELD(actual->fields[i].handle, values) || shim_fail(HERE, "that was field %d", i));
+        free(values);
+    }
+    for (int i = 0; same && i < SCALARS; i++)
+        same = CHECK_SAME(value_of(actual->scalars[i]), value_of(expected->scalars[i])) ||
+               shim_fail(HERE, "that was scalar %d", i);
+    return same;
+}
+
+static bool agrees_with_serial(struct world *actual, struct world *expected, const tl_options *options,
+                               uint64_t seed)
+{
+    if (options->engine == TL_ENGINE_PERSISTENT && actual->has[TWO_MODULES] &&
+        tl_plan(actual->loops[0]) != TL_OK)
+        return CHECK_REFUSED(tl_plan(actual->loops[0]), TL_ERROR_UNSUPPORTED, "module");
+    bool same = true;
+    for (int run = 0, runs = one_in(actual, 4) ? 2 : 1; same && run < runs; run++) {
+        const interruption how = one_in(actual, 3) ? UNBROKEN : (interruption)draw(actual, INTERRUPTIONS);
+        note("seed %" PRIu64 ", run %d, interruption %d, %d threads, %d-bit vectors, %s", seed, run, (int)how,
+             options->threads, options->vector_bits, options->no_fusion ? "no fusion" : "fusion");
+        actual->bias = expected->bias = 0.25 * (run + 1);
+        same = CHECK_OK(tl_run(expected->loops[0], NULL)) && CHECK_OK(run_interrupted(actual, how)) &&
+               same_worlds(actual, expected);
+    }
+    return same;
+}
+
+static void describe_failure(tl_context *context, uint64_t seed, int64_t large_every)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *story = open_memstream(&text, &length);
+    struct world again;
+    world_build(&again, context, seed, large_every, story);
+    fclose(story);
+    const char *plan = tl_plan_explain(again.loops[0], TL_FORMAT_TEXT);
+    shim_fail(HERE, "%s\n%s", text, plan ? plan : tl_error());
+    free(text);
+}
+
+SCENARIO(end_with_the_bits_of_serial, ON_ALL)
+{
+    const uint64_t first = (uint64_t)setting("TAILLOOP_PROPERTY_SEED", 1);
+    const uint64_t loops = (uint64_t)setting("TAILLOOP_PROPERTY_LOOPS", 400);
+    const int64_t large_every = setting("TAILLOOP_PROPERTY_LARGE", 3);
+    for (uint64_t seed = first, failures = 0; seed < first + loops && failures < 3; seed++) {
+        note("seed %" PRIu64, seed);
+        const tl_options options = {.engine = info_of(context).engine,
+                                    .threads = 1 + (int)(seed % 4),
+                                    .vector_bits = 128 << seed % 3,
+                                    .no_fusion = seed % 11 == 0};
+        tl_context *tested = tl_context_create(options);
+        tl_context *reference = tl_context_create((tl_options){.engine = TL_ENGINE_SERIAL});
+        struct world actual, expected;
+        world_build(&actual, tested, seed, large_every, NULL);
+        world_build(&expected, reference, seed, large_every, NULL);
+        if (!agrees_with_serial(&actual, &expected, &options, seed)) {
+            describe_failure(tested, seed, large_every);
+            failures++;
+        }
+        tl_context_destroy(tested);
+        tl_context_destroy(reference);
+    }
+}

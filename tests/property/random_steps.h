@@ -1,0 +1,108 @@
+/* The steps that random loops are made of. Their results stay in [0, 1) and magnify any difference in their
+ * inputs, and each touches all the corners of what it declares, so a wrong order shows in the final bits. */
+#ifndef PROPERTY_RANDOM_STEPS_H
+#define PROPERTY_RANDOM_STEPS_H
+
+#include <tailloop/step.h>
+
+/* What a step must know to stay inside the fields that were drawn for it. */
+typedef struct layout {
+    int x, y, z;     /* 1 along an axis that has more than one point, and else 0 */
+    int components;  /* of every field */
+    int64_t size[3]; /* of its table or scatter */
+    double salt;
+} layout;
+
+TL_FUNCTION double churn(double a, double b)
+{
+    const double sum = 1.7 * fabs(a) + 1.3 * fabs(b);
+    return sum - (double)(int)sum;
+}
+
+#define FACES(u)                                                                                   \
+    (TL_AT(u, -at.x) + 0.9 * TL_AT(u, at.x) + 0.8 * TL_AT(u, 0, -at.y) + 0.7 * TL_AT(u, 0, at.y) + \
+     0.6 * TL_AT(u, 0, 0, -at.z) + 0.5 * TL_AT(u, 0, 0, at.z))
+
+TL_STEP(blend, TL_UPDATE(double, out), TL_READ(double, in, 0), TL_VALUE(layout, at))
+{
+    const double last = TL_AT(in, 0, 0, 0, at.components - 1);
+    for (int component = 0; component < at.components; component++)
+        TL_AT(out, 0, 0, 0, component) = churn(TL_AT(out, 0, 0, 0, component), last + at.salt);
+}
+
+TL_STEP(smooth, TL_WRITE(double, out), TL_READ(double, in, 1), TL_VALUE(layout, at), TL_MAX(most))
+{
+    const double value = churn(FACES(in), TL_AT(in));
+    TL_AT(out) = value;
+    TL_REDUCE(most, value);
+}
+
+TL_STEP(lean, TL_UPDATE(double, out), TL_READ_RANGE(double, in, 0, 2, -2, 0, 1, 1), TL_VALUE(layout, at))
+{
+    TL_AT(out) = churn(TL_AT(out), TL_AT(in, 2 * at.x, -2 * at.y, at.z) + 0.5 * TL_AT(in, 0, 0, at.z));
+}
+
+TL_STEP(drive, TL_UPDATE(double, out), TL_SCALAR(gain), TL_ITERATION(n), TL_PARAMETERS(double, bias))
+{
+    TL_AT(out) = churn(TL_AT(out) + 0.01 * (double)(n + TL_X + 3 * TL_Y + 5 * TL_Z), gain + bias);
+}
+
+TL_STEP(measure, TL_READ(double, in, 0), TL_SUM(sum), TL_MIN(least))
+{
+    TL_REDUCE(sum, TL_AT(in) - 0.5);
+    TL_REDUCE(least, TL_AT(in));
+}
+
+TL_STEP(gather, TL_UPDATE(double, out), TL_TABLE(double, table), TL_VALUE(layout, at))
+{
+    const int64_t key = 7 * TL_X + 11 * TL_Y + 13 * TL_Z + (int64_t)(1000 * at.salt);
+    TL_AT(out) = churn(TL_AT(out), TL_ELEMENT(table, key % at.size[0], key % at.size[1], key % at.size[2]));
+}
+
+TL_STEP(mirror, TL_SCATTER(double, out), TL_READ(double, in, 0), TL_VALUE(layout, at))
+{
+    TL_ELEMENT(out, at.size[0] - 1 - TL_X, at.size[1] - 1 - TL_Y, at.size[2] - 1 - TL_Z) =
+        churn(TL_AT(in), at.salt);
+}
+
+TL_STEP(exchange, TL_UPDATE(double, out), TL_UPDATE(float, narrow))
+{
+    const double value = churn(TL_AT(out), (double)TL_AT(narrow));
+    TL_AT(narrow) = (float)sqrt(TL_AT(out));
+    TL_AT(out) = value;
+}
+
+/* Often zero, so that conditions go both ways. */
+TL_STEP(derive, TL_SCALAR_UPDATE(out), TL_SCALAR(in), TL_ITERATION(n))
+{
+    *out = tl_max(0.0, churn(*out + 0.1 * (double)n, in + 0.3) - 0.3);
+}
+
+TL_STEP(probe, TL_SCALAR_UPDATE(out), TL_READ(double, in, 0))
+{
+    *out = churn(*out, TL_AT(in));
+}
+
+TL_STEP(halt, TL_STOP_FLAG(flag), TL_SCALAR(in), TL_ITERATION(n))
+{
+    if (churn(in, 0.37 * (double)n) > 0.7)
+        *flag = 1;
+}
+
+TL_MODULE(random_first, blend, smooth, lean, drive, measure, gather, mirror, exchange, derive, probe, halt);
+
+TL_STEP(diffuse, TL_UPDATE(double, out), TL_READ(double, in, 1), TL_VALUE(layout, at), TL_SUM(sum))
+{
+    const double value = churn(FACES(in), TL_AT(out));
+    TL_AT(out) = value;
+    TL_REDUCE(sum, value - 0.5);
+}
+
+TL_STEP(rederive, TL_SCALAR_UPDATE(out), TL_SCALAR(in))
+{
+    *out = churn(*out, in + 0.1);
+}
+
+TL_MODULE(random_second, diffuse, rederive);
+
+#endif

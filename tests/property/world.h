@@ -1,0 +1,73 @@
+/* A random loop and its data. A seed gives the same one on any context. */
+#ifndef PROPERTY_WORLD_H
+#define PROPERTY_WORLD_H
+
+#include "fixtures.h"
+#include "random_steps.h"
+
+#include <stdio.h>
+
+enum { MOST_FIELDS = 10, MOST_LOOPS = 8, SCALARS = 4 };
+
+/* A world draws from a random subset of these, so that plain loops, which engines optimise most, are common.
+ */
+typedef enum feature {
+    VIEWS,
+    COLOURS,
+    BOXES,
+    SWAPS,
+    WRAPPED,
+    ALIASES,
+    NESTING,
+    BLOCKS,
+    CALLS,
+    TWO_MODULES,
+    FEATURES
+} feature;
+
+typedef struct world_field {
+    tl_field *handle;
+    tl_type type;
+    int64_t size[3];
+    int memory; /* equal for fields that may overlap */
+} world_field;
+
+/* The loops around a place where items are added. */
+typedef struct scope {
+    tl_loop *block, *loops[MOST_LOOPS], *flagged;
+    int loop_count, depth;
+} scope;
+
+struct world {
+    tl_context *context;
+    uint64_t random;
+    FILE *story; /* describes what is drawn, unless it is NULL */
+    bool has[FEATURES];
+    uint64_t steps; /* a bit for each step that may be drawn */
+    int64_t size[3], components;
+    /* Steps use the first `usable` fields, and the first `swappable` are alike. The rest back wrapped ones.
+     */
+    world_field fields[MOST_FIELDS];
+    int field_count, usable, swappable;
+    tl_scalar *scalars[SCALARS];
+    tl_loop *loops[MOST_LOOPS];
+    int loop_count;
+    int64_t count; /* of the outermost loop, or 0 if it is not counted */
+    tl_box last_box;
+    double bias;
+    double seen_by_calls;
+    int64_t calls, cancelling_call;
+};
+
+/* In [0, count). */
+int64_t draw(struct world *world, int64_t count);
+bool one_in(struct world *world, int64_t count);
+__attribute__((format(printf, 2, 3))) void tell(struct world *world, const char *format, ...);
+
+/* The world must not move afterwards. One in `large_every` has more points than one block takes. */
+void world_build(struct world *world, tl_context *context, uint64_t seed, int64_t large_every, FILE *story);
+void add_random_fields(struct world *world, bool large);
+/* With `stops`, one that may set the flag of place->flagged. */
+void add_random_step(struct world *world, const scope *place, bool stops);
+
+#endif
