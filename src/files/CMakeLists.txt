@@ -4,7 +4,6 @@ add_library(tailloop_files STATIC
     read_text.c read_tiff.c sample.c scale.c text_cells.c text_load.c text_number.c write_grid.c
     write_history.c)
 target_include_directories(tailloop_files INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}/..")
-target_compile_definitions(tailloop_files PRIVATE _GNU_SOURCE)
 target_link_libraries(tailloop_files PRIVATE m)
 
 foreach(format PNG TIFF)

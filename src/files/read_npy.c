@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_HEADER = 65535, CHUNK_BYTES = 1 << 15 };
+enum { LONGEST_HEADER = 65535, CHUNK_ITEMS = 4096 };
 
 typedef struct {
     sample_type type;
@@ -177,10 +177,9 @@ static bool read_values(FILE *file, const npy_header *header, array *result, fai
     const size_t *size = result->size;
     size_t count = array_count(result);
     size_t item_bytes = header->type.bits / 8;
-    size_t chunk_items = CHUNK_BYTES / item_bytes;
-    unsigned char chunk[CHUNK_BYTES];
-    for (size_t first = 0; first < count; first += chunk_items) {
-        size_t items = count - first < chunk_items ? count - first : chunk_items;
+    unsigned char chunk[CHUNK_ITEMS * sizeof(double)];
+    for (size_t first = 0; first < count; first += CHUNK_ITEMS) {
+        size_t items = count - first < CHUNK_ITEMS ? count - first : CHUNK_ITEMS;
         if (!read_exactly(file, chunk, items * item_bytes, error))
             return false;
         for (size_t i = 0; i < items; i++) {

@@ -66,7 +66,7 @@ static char declared_separator(const char *text)
 
 /* The grid starts at the first line of nothing but numbers. Lines before it are titles, unless they
  * resemble its rows: dropping a row because of a typing mistake would give a wrong answer. */
-static bool find_start(const char *text, text_layout *layout, failure *error)
+static bool find_start(const char *text, text_layout *layout)
 {
     char declared = declared_separator(text);
     size_t most_numbers = 0;
@@ -82,7 +82,7 @@ static bool find_start(const char *text, text_layout *layout, failure *error)
             break;
     }
     if (most_numbers == 0)
-        return fail(error, FAILURE_INPUT, "there is no row of numbers");
+        return false;
 
     size_t width = layout->shape.end - layout->shape.first;
     for (text_lines lines = {.rest = text}; text_next_line(&lines) && lines.number < layout->start.number;) {
@@ -176,8 +176,8 @@ static bool parse(const char *text, array *result, failure *error)
 {
     text_layout layout = {0};
     char decimal;
-    if (!find_start(text, &layout, error))
-        return false;
+    if (!find_start(text, &layout))
+        return fail(error, FAILURE_INPUT, "there is no row of numbers");
     text_lines lines = layout.start;
     do {
         if (!survey_row(&layout, &lines, error))

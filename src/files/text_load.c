@@ -54,7 +54,7 @@ static bool read_blocks(FILE *file, char *text, size_t bytes, failure *error)
 static char *convert_to_utf8(char *wide, size_t bytes, const char *encoding, failure *error)
 {
     iconv_t converter = iconv_open("UTF-8", encoding);
-    if (converter == (iconv_t)-1) { /* NOLINT(performance-no-int-to-ptr): how iconv_open says no */
+    if (converter == (iconv_t)-1) {
         fail(error, FAILURE_RUN, "cannot convert %s: %s", encoding, strerror(errno));
         return NULL;
     }

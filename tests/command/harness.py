@@ -60,7 +60,9 @@ class CommandTest(unittest.TestCase):
 
     def call(self, line: str, status: int = 0, program: str = COMMAND) -> subprocess.CompletedProcess[str]:
         words = [program, *shlex.split(line)]
-        done = subprocess.run(words, cwd=self.folder, capture_output=True, text=True, errors="replace", check=False)
+        done = subprocess.run(
+            words, cwd=self.folder, capture_output=True, text=True, errors="replace", check=False
+        )
         self.assertEqual(done.returncode, status, f"{line}\n{done.stdout}{done.stderr}")
         return done
 

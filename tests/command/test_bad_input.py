@@ -71,7 +71,13 @@ class BadInput(CommandTest):
             self.refused(f"solve --size 9x9 --out u.npy {options}", cause)
 
     def test_bad_values_are_named_by_point(self) -> None:
-        for option, value in (("--k", -1), ("--k", np.nan), ("--c", -1), ("--init", np.inf), ("--fixed", np.nan)):
+        for option, value in (
+            ("--k", -1),
+            ("--k", np.nan),
+            ("--c", -1),
+            ("--init", np.inf),
+            ("--fixed", np.nan),
+        ):
             values = np.ones((6, 9))
             values[4, 7] = value
             self.save("a.npy", values)
@@ -83,7 +89,9 @@ class BadInput(CommandTest):
         self.save("line.npy", np.ones(9))
         (self.folder / "cut.npy").write_bytes((self.folder / "k.npy").read_bytes()[:-8])
         self.refused("solve --k none.npy", "--k: none.npy: .*No such file")
-        self.refused("solve --k k.npy --rhs turned.npy", "--rhs: turned.npy: its shape is 6x9, but that of --k is 9x6")
+        self.refused(
+            "solve --k k.npy --rhs turned.npy", "--rhs: turned.npy: its shape is 6x9, but that of --k is 9x6"
+        )
         self.refused("solve --k k.npy --size 6x9", "that of --size is 6x9")
         self.refused("solve --k line.npy", "1 dimension")
         self.refused("solve --k cut.npy", "cut short")
@@ -105,7 +113,16 @@ class BadInput(CommandTest):
     def test_a_full_disk_keeps_the_old_output_and_the_other_outputs(self) -> None:
         (self.folder / "u.npy").write_text("old")
         done = subprocess.run(
-            [COMMAND, "solve", "--size=40x40", "--rhs=1", "--out=u.npy", "--history=h.csv", "--engine=cpu", "--json"],
+            [
+                COMMAND,
+                "solve",
+                "--size=40x40",
+                "--rhs=1",
+                "--out=u.npy",
+                "--history=h.csv",
+                "--engine=cpu",
+                "--json",
+            ],
             cwd=self.folder,
             capture_output=True,
             text=True,

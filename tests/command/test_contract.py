@@ -40,7 +40,9 @@ class Contract(CommandTest):
             sides = f"--bc all=insulated --bc {name}0=wall:1 --bc {name}1=wall:0"
             result = self.solve(f"--size 5x6x7 --spacing 0.5,2,3 --k 4 {sides} --tol 1e-12 --out u.npy")
             u = np.moveaxis(self.load("u.npy"), 2 - axis, -1)
-            assert_allclose(u, np.broadcast_to(1 - (np.arange(size[axis]) + 0.5) / size[axis], u.shape), atol=1e-9)
+            assert_allclose(
+                u, np.broadcast_to(1 - (np.arange(size[axis]) + 0.5) / size[axis], u.shape), atol=1e-9
+            )
             lengths = np.multiply(size, spacing)
             self.assertAlmostEqual(result["flux"][f"{name}0"], 4 * lengths.prod() / lengths[axis] ** 2, 6)
 
@@ -87,7 +89,9 @@ class Contract(CommandTest):
         expected = plate(12)
         self.save("u.npy", expected)
         for cap in (0, 3, 4):
-            result = self.solve(f"--init u.npy --method jacobi --tol 0 --max-iterations {cap} --out u.npy", status=3)
+            result = self.solve(
+                f"--init u.npy --method jacobi --tol 0 --max-iterations {cap} --out u.npy", status=3
+            )
             self.assertEqual((result["reason"], result["iterations"]), ("max_iterations", cap))
             for _ in range(cap):
                 expected = jacobi_sweep(expected)

@@ -16,7 +16,9 @@ class Engines(CommandTest):
                 result = self.solve(f"{options} --engine {name} --out u.npy", program=MODEL)
                 for key in ("reason", "iterations", "value", "flux"):
                     self.assertEqual(result[key], expected[key])
-                self.assertEqual((self.folder / "u.npy").read_bytes(), (self.folder / "serial.npy").read_bytes())
+                self.assertEqual(
+                    (self.folder / "u.npy").read_bytes(), (self.folder / "serial.npy").read_bytes()
+                )
                 if name in ("cdp", "graph", "persistent"):
                     self.assertEqual(result["host_launches"], 1)
                 if name == "host":

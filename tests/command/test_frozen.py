@@ -40,13 +40,17 @@ class Frozen(CommandTest):
             status=3,
         )
         self.check_keys(result, SOLVE_KEYS)
-        self.assertEqual((result["engine"], result["reason"], result["iterations"]), ("cpu", "max_iterations", 2))
+        self.assertEqual(
+            (result["engine"], result["reason"], result["iterations"]), ("cpu", "max_iterations", 2)
+        )
         self.assertEqual((self.load("u.npy").shape, self.load("u.npy")[1, 1]), ((3, 4), 1))
         self.assertTrue((self.folder / "h.csv").read_text().startswith("iteration,value\n"))
 
     def test_every_method_in_3d(self) -> None:
         for method in ("jacobi", "sor", "pt", "cg", "mgcg"):
-            result = self.solve(f"--size 5x4x6 --bc all=insulated --bc z0=flux:2 --bc z1=fixed:1 --method {method}")
+            result = self.solve(
+                f"--size 5x4x6 --bc all=insulated --bc z0=flux:2 --bc z1=fixed:1 --method {method}"
+            )
             self.assertEqual(set(result["flux"]), {"x0", "x1", "y0", "y1", "z0", "z1", "fixed"})
             self.assertAlmostEqual(result["flux"]["z1"], -40, 4)
 

@@ -22,7 +22,9 @@ class Interrupt(CommandTest):
             with subprocess.Popen(words, cwd=self.folder, stdout=subprocess.PIPE, stderr=terminal) as process:
                 try:
                     self.assertTrue(select.select([screen], [], [], PATIENCE_SECONDS)[0])
-                    self.assertRegex(os.read(screen, 200), rb"^\riteration \d+  change \S+  [\d.]+/s  \d+ \w+ left")
+                    self.assertRegex(
+                        os.read(screen, 200), rb"^\riteration \d+  change \S+  [\d.]+/s  \d+ \w+ left"
+                    )
                     process.send_signal(number)
                     result = strict_json(process.communicate(timeout=PATIENCE_SECONDS)[0].decode())
                 finally:

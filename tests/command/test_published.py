@@ -11,7 +11,9 @@ class Published(CommandTest):
         places = [f"cpu --threads {threads}" for threads in (1, 2, 3)] + (["serial"] if LONG else [])
         outputs = set()
         for place in places:
-            result = self.solve(f"--init plate.npy --method jacobi --stop change --tol 0.01 --engine {place} --out u.npy")
+            result = self.solve(
+                f"--init plate.npy --method jacobi --stop change --tol 0.01 --engine {place} --out u.npy"
+            )
             self.assertEqual((result["iterations"], f"{result['value']:.6f}"), (3372, "0.009995"), place)
             outputs.add((self.folder / "u.npy").read_bytes())
         self.assertEqual(len(outputs), 1)

@@ -23,7 +23,9 @@ class PublishedData(CommandTest):
         """The permeability of Christie and Blunt, on a section of 2500 by 50."""
         for axis, length_over_width, effective_k in (("x", 50, 119.6456), ("y", 1 / 50, 2.85001)):
             result = self.solve(f"--k {data('spe10_model1_permx.npy')} --spacing 25,2.5 {across(axis)}")
-            self.assertAlmostEqual(result["flux"][f"{axis}0"] * length_over_width / effective_k, 1, delta=5e-6)
+            self.assertAlmostEqual(
+                result["flux"][f"{axis}0"] * length_over_width / effective_k, 1, delta=5e-6
+            )
             self.assertLessEqual(result["iterations"], 25)
 
     def test_arrays_that_are_no_grid(self) -> None:

@@ -191,7 +191,8 @@ std::string save_tiff(const std::string &path, const Stack &stack)
         for (auto [tag, value] : tags)
             TIFFSetField(tiff, tag, value);
         TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, stack.description);
-        for (uint16_t plane = 0; plane < (stack.planar ? stack.channels : 1); plane++)
+        uint16_t planes = stack.planar ? stack.channels : 1;
+        for (uint16_t plane = 0; plane < planes; plane++)
             for (uint32_t top = 0; top < HEIGHT; top += stack.tile ? stack.tile : STRIP_ROWS)
                 for (uint32_t left = 0; left < WIDTH; left += stack.tile ? stack.tile : WIDTH)
                     write_block(tiff, stack, left, top, z, plane);

@@ -20,7 +20,6 @@ static bool allocation_fails()
 }
 
 // The linker's --wrap option sends the library's calls here.
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 extern "C" {
 void *__real_malloc(size_t bytes);
 void *__real_calloc(size_t count, size_t bytes);
@@ -41,7 +40,6 @@ FILE *__wrap_fdopen(int descriptor, const char *mode)
     return allocation_fails() ? nullptr : __real_fdopen(descriptor, mode);
 }
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 namespace
 {

@@ -10,7 +10,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 /* AddressSanitizer fills new memory with this byte, so a value that the reader skipped shows. */
 static bool was_never_written(const double *value)
 {
-    return memcmp(value, "\xbe\xbe\xbe\xbe\xbe\xbe\xbe\xbe", sizeof *value) == 0;
+    uint64_t bits;
+    memcpy(&bits, value, sizeof bits);
+    return bits == UINT64_C(0xbebebebebebebebe);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
