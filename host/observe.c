@@ -70,6 +70,19 @@ tl_status tl_loop_result(tl_loop *loop, tl_result *result)
     return TL_OK;
 }
 
+/* The slots and the last check can be two more than the capacity. Then every other sample goes. */
+static size_t thin_to(tl_sample *samples, size_t count, size_t capacity)
+{
+    while (count > capacity) {
+        const size_t kept = capacity < 2 ? 0 : count / 2;
+        for (size_t i = 0; i < kept; i++)
+            samples[i] = samples[2 * i];
+        samples[kept] = samples[count - 1];
+        count = kept + 1;
+    }
+    return count;
+}
+
 /* See tl_keep_sample() for the order of the slots. */
 const tl_sample *tl_loop_history(tl_loop *loop, size_t *count)
 {
@@ -92,6 +105,6 @@ const tl_sample *tl_loop_history(tl_loop *loop, size_t *count)
     if (loop->history_capacity && counts->checks &&
         (kept == 0 || loop->history[kept - 1].iteration != counts->last.iteration))
         loop->history[kept++] = counts->last;
-    *count = kept;
+    *count = thin_to(loop->history, kept, loop->history_capacity);
     return loop->history;
 }

@@ -69,7 +69,7 @@ static tl_status allocate_results(tl_plan_data *plan)
         tl_loop_layout *layout = &plan->layouts.items[i];
         /* An odd number of slots, and room for the last value beside them. */
         const size_t capacity = plan->loops.items[i]->history_capacity;
-        layout->history_slots = capacity < 2 ? 0 : (int32_t)((capacity - 2) | 1);
+        layout->history_slots = capacity < 2 ? 0 : (int32_t)(capacity | 1);
         if (layout->history_slots)
             TL_TRY(context->backend->allocate(context, TL_PINNED, history_bytes(layout),
                                               (void **)&layout->history));
