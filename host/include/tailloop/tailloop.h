@@ -8,7 +8,8 @@
  *
  * Errors. A call that fails returns a status other than TL_OK, or NULL, and tl_error() says why. Calls that
  * build a loop also remember the first error, and tl_plan(), tl_run() and tl_start() report it, so a program
- * can check once. Every call accepts NULL or a destroyed handle and answers with an error.
+ * can check once. Every call answers NULL with an error, and so a destroyed field, scalar or loop for as long
+ * as its context lives.
  *
  * Threads. Use a context and what belongs to it from one thread at a time; tl_cancel() and tl_progress() are
  * the exceptions. Different contexts are independent.
