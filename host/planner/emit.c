@@ -189,8 +189,10 @@ static tl_cut cut_between(const tl_window *window, span before, int32_t before_m
     tl_node *const *order = window->order.items;
     if (launch.first == 0)
         return (tl_cut){.kind = window->first_cut};
+    /* A launch of finishes alone is not why the steps on its two sides are apart. */
+    const int32_t first_cause = before_module == TL_NO_MODULE ? 0 : before.first;
     for (int32_t i = launch.first; i < launch.end; i++)
-        for (int32_t j = before.first; order[i]->cause >= 0 && j < before.end; j++)
+        for (int32_t j = first_cause; order[i]->cause >= 0 && j < before.end; j++)
             if (order[j] == &window->nodes.items[order[i]->cause])
                 return order[i]->cut;
     if (order[launch.first]->finishes)
