@@ -67,7 +67,7 @@ static tl_status allocate_results(tl_plan_data *plan)
     tl_context *context = plan->context;
     for (int32_t i = 0; i < plan->loops.count; i++) {
         tl_loop_layout *layout = &plan->layouts.items[i];
-        /* An odd number of slots, and room for the last value beside them. */
+        /* tl_keep_sample() needs an odd number of slots. */
         const size_t capacity = plan->loops.items[i]->history_capacity;
         layout->history_slots = capacity < 2 ? 0 : (int32_t)(capacity | 1);
         if (layout->history_slots)

@@ -256,7 +256,8 @@ tl_status tl_loop_time_limit(tl_loop *loop, double seconds);
 /* Keeps up to `capacity` tested values: all while they fit, then evenly thinned, and always the last. */
 tl_status tl_loop_keep_history(tl_loop *loop, size_t capacity);
 
-/* Plans. The first run makes one by itself, and so does a run after items were added. */
+/* Plans. The first run makes one by itself, and so does a run after items were added. On a GPU, making one
+ * waits for the work on the stream. */
 
 typedef enum tl_format { TL_FORMAT_TEXT = 0, TL_FORMAT_JSON = 1, TL_FORMAT_DOT = 2 } tl_format;
 
