@@ -63,11 +63,6 @@ TL_STEP(replay, TL_TABLE(double, script), TL_ITERATION(n), TL_UPDATE(double, vis
     TL_REDUCE(value, TL_ELEMENT(script, n));
 }
 
-TL_STEP(divide, TL_UPDATE(double, u), TL_SCALAR(by))
-{
-    TL_AT(u) /= by;
-}
-
 TL_STEP(relax_3d, TL_READ(double, u, 1), TL_WRITE(double, next), TL_MAX(change))
 {
     const double mean = (TL_AT(u, 1) + TL_AT(u, -1) + TL_AT(u, 0, 1) + TL_AT(u, 0, -1) + TL_AT(u, 0, 0, 1) +
@@ -86,8 +81,8 @@ TL_STEP(himeno, TL_READ(float, p, 1), TL_WRITE(float, next), TL_SUM(residual))
     TL_REDUCE(residual, s * s);
 }
 
-TL_MODULE(conformance, every_kind_f32, every_kind_f64, widen, mark, peek, stream_components, replay, divide,
-          relax_3d, himeno);
+TL_MODULE(conformance, every_kind_f32, every_kind_f64, widen, mark, peek, stream_components, replay, relax_3d,
+          himeno);
 
 /* Point (5, 3) alone reads at an offset and a component of the caller's choice. */
 TL_STEP(stray, TL_READ(double, pressure, 1), TL_WRITE(double, out), TL_VALUE(int, dx),

@@ -145,7 +145,8 @@ SCENARIO(a_cancel_reaches_an_endless_inner_loop, ON_ASYNCHRONOUS)
         tl_field *u = tl_field_create(context, TL_F64, (tl_shape){.x = size});
         tl_loop *outer = tl_loop_create(context, NULL), *inner = tl_loop_nest(outer, NULL);
         TL_ADD_STEP(inner, affine, tl_box_of(u, 0), .u = u, .factor = 1, .amount = 1);
-        tl_loop_until(inner, tl_scalar_create(context, 1), (tl_stop){.max_iterations = ENDLESS, .check_every = ENDLESS, .allow_failure = true});
+        tl_loop_until(inner, tl_scalar_create(context, 1),
+                      (tl_stop){.max_iterations = ENDLESS, .check_every = ENDLESS, .allow_failure = true});
         tl_loop_repeat(outer, 2);
         tl_result result = {0};
         CHECK_OK(tl_start(outer));

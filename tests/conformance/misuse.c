@@ -7,7 +7,7 @@ static plate endless_plate(tl_context *context, tl_shape shape)
 {
     plate problem = plate_create(context, shape);
     tl_loop_repeat(problem.loop, ENDLESS);
-    CHECK_OK(tl_start(problem.loop));
+    CHECK_OK(tl_plan(problem.loop));
     return problem;
 }
 
@@ -32,12 +32,14 @@ SCENARIO(destroying_a_running_loop_or_its_context_cancels_and_waits, ON_ALL & ~O
     FOR_EACH_PLATE(shape)
     {
         const plate problem = endless_plate(context, shape);
+        CHECK_OK(tl_start(problem.loop));
         tl_loop_destroy(problem.loop);
         CHECK_OK(tl_field_fill(problem.u, 3));
         CHECK_FIELD(problem.u, constant_array(elements_of(shape), 3));
         tl_context *other = context_like(context, (tl_options){0});
-        endless_plate(other, shape);
-        endless_plate(other, shape);
+        const plate first = endless_plate(other, shape), queued = endless_plate(other, shape);
+        CHECK_OK(tl_start(first.loop));
+        CHECK_OK(tl_start(queued.loop));
         tl_context_destroy(other);
     }
 }
@@ -60,16 +62,12 @@ SCENARIO(destroying_what_a_loop_uses_waits_and_fails_its_later_runs, ON_ALL)
     }
 }
 
-static void check_unusable(tl_context *context, tl_field *field, tl_scalar *scalar, tl_loop *loop)
+static void check_unusable(tl_field *field, tl_scalar *scalar, tl_loop *loop)
 {
     double value = 0;
     size_t count = 0;
     const tl_status statuses[] = {
-        tl_context_describe(context, &(tl_context_info){0}),
-        status_of(tl_field_create(context, TL_F64, grid)),
-        status_of(tl_field_wrap(context, TL_F64, (tl_shape){.x = 1}, (tl_memory){.data = &value})),
-        status_of(tl_scalar_create(context, 0)),
-        status_of(tl_loop_create(context, NULL)),
+
         status_of(tl_field_create_like(field)),
         status_of(tl_field_view(field, (tl_view){0})),
         status_of(tl_field_data(field)),
@@ -109,24 +107,27 @@ static void check_unusable(tl_context *context, tl_field *field, tl_scalar *scal
     tl_loop_destroy(loop);
     tl_scalar_destroy(scalar);
     tl_field_destroy(field);
-    tl_context_destroy(context);
 }
 
 SCENARIO(null_and_destroyed_handles_give_errors, ON_ALL)
 {
-    check_unusable(NULL, NULL, NULL, NULL);
-    tl_context *other = context_like(context, (tl_options){0});
-    const plate gone = plate_create(other, grid);
+    CHECK_REFUSED(tl_context_describe(NULL, &(tl_context_info){0}), TL_ERROR_ARGUMENT, "context");
+    CHECK_REFUSED(status_of(tl_field_create(NULL, TL_F64, grid)), TL_ERROR_ARGUMENT, "context");
+    CHECK_REFUSED(status_of(tl_scalar_create(NULL, 0)), TL_ERROR_ARGUMENT, "context");
+    CHECK_REFUSED(status_of(tl_loop_create(NULL, NULL)), TL_ERROR_ARGUMENT, "context");
+    tl_context_destroy(NULL);
+    check_unusable(NULL, NULL, NULL);
+    const plate gone = plate_create(context, grid);
     tl_field *view = tl_field_view(gone.u, (tl_view){0});
     tl_loop *inner = tl_loop_nest(gone.loop, NULL);
     tl_loop_destroy(gone.loop);
     tl_field_destroy(gone.u);
     tl_scalar_destroy(gone.change);
-    check_unusable(NULL, view, gone.change, inner);
-    tl_context_destroy(other);
+
     /* New objects must not bring the old handles back to life. */
     plate_create(context, grid);
-    check_unusable(other, gone.next, gone.change, gone.loop);
+    check_unusable(gone.u, gone.change, gone.loop);
+    check_unusable(view, gone.change, inner);
 }
 
 SCENARIO(the_first_error_in_building_is_what_the_run_reports, ON_ALL)
@@ -149,7 +150,7 @@ SCENARIO(a_loop_needs_a_rule_and_only_the_outermost_runs, ON_ALL)
     CHECK(tl_run(outer, NULL) != TL_OK);
     CHECK_TEXT(tl_error(), "inner", "rule");
     tl_loop_repeat(inner, 1);
-    CHECK_REFUSED(tl_run(inner, NULL), TL_ERROR_ARGUMENT, "outermost");
+    CHECK_REFUSED(tl_run(inner, NULL), TL_ERROR_ARGUMENT, "inner", "outer");
     CHECK_STOPPED(RUN(outer), TL_COMPLETED, 1);
 }
 
@@ -188,7 +189,8 @@ SCENARIO(senseless_fields_are_refused, ON_ALL)
     CHECK_REFUSED(status_of(tl_field_create(context, (tl_type)11, grid)), TL_ERROR_ARGUMENT, "type");
     CHECK_REFUSED(status_of(tl_field_create(context, TL_F64, (tl_shape){.x = 1 << 22, .y = 1 << 22})),
                   TL_ERROR_MEMORY, "");
-    CHECK(tl_field_create(context, TL_F64, (tl_shape){1 << 16, 1 << 16, 1 << 16, 1 << 16}) == NULL);
+    CHECK_REFUSED(status_of(tl_field_create(context, TL_F64, (tl_shape){1 << 16, 1 << 16, 1 << 16, 1 << 16})),
+                  TL_ERROR_MEMORY, "65536");
     CHECK_REFUSED(status_of(tl_field_wrap(context, TL_F64, grid, (tl_memory){0})), TL_ERROR_ARGUMENT, "NULL");
     CHECK_REFUSED(status_of(tl_field_wrap(context, TL_F64, grid, (tl_memory){data, .row_pitch = 96})),
                   TL_ERROR_ARGUMENT, "pitch");

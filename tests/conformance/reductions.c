@@ -1,5 +1,4 @@
 /* One reduction tree on every engine, against a second implementation of it. */
-#include "conformance_steps.h"
 #include "fixtures.h"
 
 typedef struct lanes {

@@ -13,6 +13,14 @@ static int64_t planned(tl_loop *loop, const char *key)
     return CHECK_TEXT(json, key) ? strtoll(strchr(strstr(json, key), ':') + 1, NULL, 10) : -1;
 }
 
+/* On a CPU a pass is a sweep, which may hold more or less than one launch of the plan. */
+static void check_launches(tl_context *context, tl_loop *loop, int64_t most)
+{
+    const tl_result result = RUN(loop);
+    if (info_of(context).on_gpu)
+        CHECK_AT_MOST(result.passes, most);
+}
+
 static void slabs_by_hand(tl_shape shape, double *a, double *b, const double *c)
 {
     for (int64_t i = 0; i < elements_of(shape); i++) {
@@ -78,7 +86,7 @@ SCENARIO(jacobi_with_four_boundary_steps_is_at_most_two_launches, ON_PLANNED)
                     .from = tl_field_view(problem.u, (tl_view){.origin = {sides[side][2], sides[side][3]}}));
     tl_loop_until(problem.loop, problem.change, (tl_stop){.max_iterations = 7});
     CHECK_AT_MOST(planned(problem.loop, "\"compute_launches\""), 2);
-    CHECK_AT_MOST(RUN(problem.loop).passes, 2 * 7);
+    check_launches(context, problem.loop, 2 * 7);
     for (int sweep = 0; sweep < 7; sweep++) {
         plate_sweep(&problem, 1);
         double *u = problem.expected;
@@ -99,7 +107,7 @@ SCENARIO(independent_steps_on_different_grids_share_a_launch, ON_PLANNED)
     tl_loop_swap(first.loop, second.u, second.next);
     tl_loop_repeat(first.loop, 5);
     CHECK_EQUAL(planned(first.loop, "\"compute_launches\""), 1);
-    CHECK_AT_MOST(RUN(first.loop).passes, 5);
+    check_launches(context, first.loop, 5);
     CHECK_SAME(value_of(first.change), plate_sweep(&first, 5));
     CHECK_SAME(value_of(second.change), plate_sweep(&second, 5));
     CHECK_FIELD(first.u, first.expected);

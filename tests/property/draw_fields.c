@@ -3,14 +3,18 @@
 
 #include <stdlib.h>
 
-static void draw_size(struct world *world, bool large)
+static void draw_size(struct world *world, grid_size size)
 {
     static const int64_t primes[] = {1, 1, 2, 3, 5, 7, 7, 11, 13};
     static const int64_t wide[][3] = {{257, 1, 1}, {521, 1, 1}, {263, 5, 1}, {37, 29, 1}, {259, 3, 3}};
     static const int64_t past_one_block[][3] = {{8191, 1, 1}, {8219, 1, 1},  {97, 89, 1},
                                                 {263, 37, 1}, {1031, 11, 1}, {3, 2749, 1},
                                                 {23, 23, 23}, {269, 7, 7},   {1, 101, 89}};
-    if (large)
+    static const int64_t past_the_cache[][3] = {
+        {70001, 1, 1}, {2309, 31, 1}, {263, 271, 1}, {43, 41, 37}, {2063, 7, 5}};
+    if (size == PAST_THE_CACHE)
+        memcpy(world->size, past_the_cache[draw(world, COUNT_OF(past_the_cache))], sizeof world->size);
+    else if (size == PAST_ONE_BLOCK)
         memcpy(world->size, past_one_block[draw(world, COUNT_OF(past_one_block))], sizeof world->size);
     else if (one_in(world, 8))
         memcpy(world->size, wide[draw(world, COUNT_OF(wide))], sizeof world->size);
@@ -71,9 +75,9 @@ static void keep_wrapped(struct world *world, tl_field *backing, int memory)
          world->size, memory);
 }
 
-void add_random_fields(struct world *world, bool large)
+void add_random_fields(struct world *world, grid_size size)
 {
-    draw_size(world, large);
+    draw_size(world, size);
     tl_field *backings[2];
     int backing_count = 0;
     if (world->has[WRAPPED])
@@ -87,7 +91,7 @@ void add_random_fields(struct world *world, bool large)
     keep_new(world, TL_F32, world->size);
     int64_t finer[3];
     for (int axis = 0; axis < 3; axis++)
-        finer[axis] = world->size[axis] == 1 ? 1 : world->size[axis] * (large ? 1 : 2) + 1;
+        finer[axis] = world->size[axis] == 1 ? 1 : world->size[axis] * (size == WITHIN_ONE_BLOCK ? 2 : 1) + 1;
     if (world->has[VIEWS])
         keep_new(world, TL_F64, finer);
     if (world->has[ALIASES]) {

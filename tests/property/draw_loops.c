@@ -85,12 +85,13 @@ static void fill_loop(struct world *world, scope place, tl_loop *loop)
                                            .check_every = stop.check_every,
                                            .check_first = stop.check_first,
                                            .allow_failure = stop.allow_failure});
-        place.flagged = loop; }
-add_items(world, place);
-if (place.flagged == loop) {
-tell(world, "%*s", 4 * (place.depth + 1), "");
-add_random_step(world, &place, true);
-}
+        place.flagged = loop;
+    }
+    add_items(world, place);
+    if (place.flagged == loop) {
+        tell(world, "%*s", 4 * (place.depth + 1), "");
+        add_random_step(world, &place, true);
+    }
 }
 
 static tl_loop *draw_block(struct world *world, const scope *place)
@@ -134,7 +135,7 @@ static void add_items(struct world *world, scope place)
     }
 }
 
-void world_build(struct world *world, tl_context *context, uint64_t seed, int64_t large_every, FILE *story)
+void world_build(struct world *world, tl_context *context, uint64_t seed, grid_size size, FILE *story)
 {
     *world = (struct world){.context = context, .random = next_random(&seed), .story = story, .bias = 0.25};
     for (int kind = 0; kind < FEATURES; kind++)
@@ -142,7 +143,7 @@ void world_build(struct world *world, tl_context *context, uint64_t seed, int64_
     world->steps = next_random(&world->random);
     if (one_in(world, 3))
         world->steps &= next_random(&world->random);
-    add_random_fields(world, one_in(world, large_every));
+    add_random_fields(world, size);
     for (int i = 0; i < SCALARS; i++)
         world->scalars[i] = tl_scalar_create(context, random_fraction(&world->random));
     fill_loop(world, (scope){0}, tl_loop_create(context, "loop 0"));

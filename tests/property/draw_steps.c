@@ -181,7 +181,8 @@ static void bind(struct world *world, const scope *place, const struct use *use,
 void add_random_step(struct world *world, const scope *place, bool stops)
 {
     struct use use;
-    for (int attempt = 0; !draw_use(world, place, attempt > 50, &use) || (stops && use.step != &tl_step_halt);)
+    for (int attempt = 0;
+         !draw_use(world, place, attempt > 50, &use) || (stops && use.step != &tl_step_halt);)
         attempt++;
     const tl_box box = use.box;
     if (!declares(use.step, TL_KIND_SCALAR_UPDATE) && !declares(use.step, TL_KIND_FLAG))

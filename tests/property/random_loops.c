@@ -1,8 +1,8 @@
 /* Any loop, however its run is interrupted, ends on every engine with the bits of an unbroken run on serial.
  *
- *     TAILLOOP_PROPERTY_LOOPS   how many loops to draw
+ *     TAILLOOP_PROPERTY_LOOPS   how many small loops to draw
  *     TAILLOOP_PROPERTY_SEED    the seed of the first; the others count up from it
- *     TAILLOOP_PROPERTY_LARGE   one loop in so many is larger than one block, and far slower to test */
+ *     TAILLOOP_PROPERTY_LARGE   one large loop, which is far slower to test, for so many small ones */
 #include "world.h"
 
 #include <inttypes.h>
@@ -79,8 +79,6 @@ static bool same_worlds(const struct world *actual, const struct world *expected
 {
     bool same = CHECK_EQUAL(actual->calls, expected->calls) &&
                 CHECK_SAME(actual->seen_by_calls, expected->seen_by_calls);
-    for (int i = 0; same && i < expected->loop_count; i++)
-        same = same_results(actual->loops[i], expected->loops[i]) || shim_fail(HERE, "that was loop %d", i);
     for (int i = 0; same && i < expected->field_count; i++) {
         const size_t bytes = bytes_of(expected->fields[i].handle);
         void *values = malloc(bytes);
@@ -91,6 +89,8 @@ static bool same_worlds(const struct world *actual, const struct world *expected
     for (int i = 0; same && i < SCALARS; i++)
         same = CHECK_SAME(value_of(actual->scalars[i]), value_of(expected->scalars[i])) ||
                shim_fail(HERE, "that was scalar %d", i);
+    for (int i = 0; same && i < expected->loop_count; i++)
+        same = same_results(actual->loops[i], expected->loops[i]) || shim_fail(HERE, "that was loop %d", i);
     return same;
 }
 
@@ -112,40 +112,61 @@ static bool agrees_with_serial(struct world *actual, struct world *expected, con
     return same;
 }
 
-static void describe_failure(tl_context *context, uint64_t seed, int64_t large_every)
+static void describe_failure(tl_context *context, uint64_t seed, grid_size size)
 {
     char *text = NULL;
     size_t length = 0;
     FILE *story = open_memstream(&text, &length);
     struct world again;
-    world_build(&again, context, seed, large_every, story);
+    world_build(&again, context, seed, size, story);
     fclose(story);
     const char *plan = tl_plan_explain(again.loops[0], TL_FORMAT_TEXT);
     shim_fail(HERE, "%s\n%s", text, plan ? plan : tl_error());
     free(text);
 }
 
-SCENARIO(end_with_the_bits_of_serial, ON_ALL)
+static bool check_loop(tl_engine engine, uint64_t seed, grid_size size)
+{
+    note("seed %" PRIu64, seed);
+    uint64_t state = ~seed;
+    const uint64_t choice = next_random(&state);
+    const tl_options options = {.engine = engine,
+                                .threads = 1 + (int)(choice % 4),
+                                .vector_bits = 128 << choice % 3,
+                                .no_fusion = choice % 11 == 0};
+    tl_context *tested = tl_context_create(options);
+    tl_context *reference = tl_context_create((tl_options){.engine = TL_ENGINE_SERIAL});
+    struct world actual, expected;
+    world_build(&actual, tested, seed, size, NULL);
+    world_build(&expected, reference, seed, size, NULL);
+    const bool agrees = agrees_with_serial(&actual, &expected, &options, seed);
+    if (!agrees)
+        describe_failure(tested, seed, size);
+    tl_context_destroy(tested);
+    tl_context_destroy(reference);
+    return agrees;
+}
+
+/* Takes every `stride`-th seed, and stops at the first failure. */
+static void check_loops(tl_context *context, grid_size size, uint64_t stride)
 {
     const uint64_t first = (uint64_t)setting("TAILLOOP_PROPERTY_SEED", 1);
-    const uint64_t loops = (uint64_t)setting("TAILLOOP_PROPERTY_LOOPS", 400);
-    const int64_t large_every = setting("TAILLOOP_PROPERTY_LARGE", 3);
-    for (uint64_t seed = first, failures = 0; seed < first + loops && failures < 3; seed++) {
-        note("seed %" PRIu64, seed);
-        const tl_options options = {.engine = info_of(context).engine,
-                                    .threads = 1 + (int)(seed % 4),
-                                    .vector_bits = 128 << seed % 3,
-                                    .no_fusion = seed % 11 == 0};
-        tl_context *tested = tl_context_create(options);
-        tl_context *reference = tl_context_create((tl_options){.engine = TL_ENGINE_SERIAL});
-        struct world actual, expected;
-        world_build(&actual, tested, seed, large_every, NULL);
-        world_build(&expected, reference, seed, large_every, NULL);
-        if (!agrees_with_serial(&actual, &expected, &options, seed)) {
-            describe_failure(tested, seed, large_every);
-            failures++;
-        }
-        tl_context_destroy(tested);
-        tl_context_destroy(reference);
-    }
+    const uint64_t end = first + (uint64_t)setting("TAILLOOP_PROPERTY_LOOPS", 400);
+    for (uint64_t seed = first; seed < end && check_loop(info_of(context).engine, seed, size);)
+        seed += stride;
+}
+
+SCENARIO(within_one_block, ON_ALL)
+{
+    check_loops(context, WITHIN_ONE_BLOCK, 1);
+}
+
+SCENARIO(past_one_block, ON_ALL)
+{
+    check_loops(context, PAST_ONE_BLOCK, (uint64_t)setting("TAILLOOP_PROPERTY_LARGE", 4));
+}
+
+SCENARIO(past_the_cache, ON_CPU)
+{
+    check_loops(context, PAST_THE_CACHE, 2 * (uint64_t)setting("TAILLOOP_PROPERTY_LARGE", 4));
 }

@@ -13,9 +13,10 @@ typedef struct layout {
     double salt;
 } layout;
 
+/* The minimum of no points is infinite, and no int can hold that. */
 TL_FUNCTION double churn(double a, double b)
 {
-    const double sum = 1.7 * fabs(a) + 1.3 * fabs(b);
+    const double sum = tl_min(1.7 * fabs(a) + 1.3 * fabs(b), 1e9 + 0.5);
     return sum - (double)(int)sum;
 }
 
@@ -37,9 +38,9 @@ TL_STEP(smooth, TL_WRITE(double, out), TL_READ(double, in, 1), TL_VALUE(layout, 
     TL_REDUCE(most, value);
 }
 
-TL_STEP(lean, TL_UPDATE(double, out), TL_READ_RANGE(double, in, 0, 2, -2, 0, 1, 1), TL_VALUE(layout, at))
+TL_STEP(lean, TL_UPDATE(double, out), TL_READ_RANGE(double, in, 0, 2, -2, 0, 0, 1), TL_VALUE(layout, at))
 {
-    TL_AT(out) = churn(TL_AT(out), TL_AT(in, 2 * at.x, -2 * at.y, at.z) + 0.5 * TL_AT(in, 0, 0, at.z));
+    TL_AT(out) = churn(TL_AT(out), TL_AT(in, 2 * at.x, -2 * at.y, at.z) + 0.5 * TL_AT(in));
 }
 
 TL_STEP(drive, TL_UPDATE(double, out), TL_SCALAR(gain), TL_ITERATION(n), TL_PARAMETERS(double, bias))

@@ -25,6 +25,8 @@ typedef enum feature {
     FEATURES
 } feature;
 
+typedef enum grid_size { WITHIN_ONE_BLOCK, PAST_ONE_BLOCK, PAST_THE_CACHE } grid_size;
+
 typedef struct world_field {
     tl_field *handle;
     tl_type type;
@@ -64,9 +66,9 @@ int64_t draw(struct world *world, int64_t count);
 bool one_in(struct world *world, int64_t count);
 __attribute__((format(printf, 2, 3))) void tell(struct world *world, const char *format, ...);
 
-/* The world must not move afterwards. One in `large_every` has more points than one block takes. */
-void world_build(struct world *world, tl_context *context, uint64_t seed, int64_t large_every, FILE *story);
-void add_random_fields(struct world *world, bool large);
+/* The world must not move afterwards. */
+void world_build(struct world *world, tl_context *context, uint64_t seed, grid_size size, FILE *story);
+void add_random_fields(struct world *world, grid_size size);
 /* With `stops`, one that may set the flag of place->flagged. */
 void add_random_step(struct world *world, const scope *place, bool stops);
 

@@ -9,6 +9,11 @@ TL_STEP(affine, TL_UPDATE(double, u), TL_VALUE(double, factor), TL_VALUE(double,
     TL_AT(u) = factor * TL_AT(u) + amount;
 }
 
+TL_STEP(divide, TL_UPDATE(double, u), TL_SCALAR(by))
+{
+    TL_AT(u) /= by;
+}
+
 TL_STEP(copy, TL_READ(double, from, 0), TL_WRITE(double, to), TL_VALUE(double, amount))
 {
     TL_AT(to) = TL_AT(from) + amount;
@@ -50,7 +55,7 @@ TL_STEP(stop_at, TL_SCALAR(value), TL_VALUE(double, limit), TL_STOP_FLAG(flag))
         *flag = -7;
 }
 
-TL_MODULE(common, affine, copy, relax, reduce, stamp, increase, stop_at);
+TL_MODULE(common, affine, divide, copy, relax, reduce, stamp, increase, stop_at);
 
 TL_STEP(foreign_affine, TL_UPDATE(double, u), TL_VALUE(double, factor), TL_VALUE(double, amount))
 {
