@@ -56,6 +56,15 @@ void close_to_host(const Allocation &allocation)
         protect(allocation, PROT_NONE);
 }
 
+/* Only the ends of a huge allocation, so that a test of large indices pays for the pages that it uses. */
+void poison_pages(const Allocation &allocation)
+{
+    const auto span = size_t(allocation.end_page - allocation.first_page);
+    const size_t each_end = span > (size_t(1) << 30) ? 16 << 20 : span / 2;
+    std::memset(allocation.first_page, poison, each_end);
+    std::memset(allocation.end_page - each_end, poison, each_end);
+}
+
 size_t free_bytes()
 {
     return settings->memory_size - std::min(device_bytes, settings->memory_size);
@@ -82,7 +91,7 @@ cudaError_t allocate(void **pointer, size_t size, cudaMemoryType type)
         return refuse(cudaErrorMemoryAllocation, "the host is out of memory");
     }
 
-    std::memset(first_page, poison, span);
+    poison_pages(allocation);
     ASAN_POISON_MEMORY_REGION(first_page, size_t(begin - first_page));
     ASAN_POISON_MEMORY_REGION(allocation.end, size_t(allocation.end_page - allocation.end));
     if (type == cudaMemoryTypeDevice) {
