@@ -8,6 +8,11 @@
 #include <stdio.h>
 #include <string.h>
 
+static const char *step_name(const tl_cut *cut, int side)
+{
+    return tl_item_name(cut->items[side]);
+}
+
 static const char *declaration_name(const tl_cut *cut, int side)
 {
     return cut->items[side]->step->declarations()[cut->declarations[side]].name;
@@ -17,6 +22,19 @@ static const char *verb_for(const tl_cut *cut, int side)
 {
     const tl_kind kind = cut->items[side]->step->declarations()[cut->declarations[side]].kind;
     return tl_is_reduction(kind) ? "reduces into" : tl_writes(kind) ? "writes" : "reads";
+}
+
+static void word_dependence(tl_text *text, const tl_cut *cut)
+{
+    const char *earlier = step_name(cut, 0);
+    const tl_declaration *declaration = &cut->items[0]->step->declarations()[cut->declarations[0]];
+    tl_say(text, "\"%s\" %s \"%s\", which ", step_name(cut, 1), verb_for(cut, 1), declaration_name(cut, 1));
+    if (declaration->type)
+        tl_say(text, "other points of \"%s\" %s", earlier, tl_writes(declaration->kind) ? "write" : "read");
+    else
+        tl_say(text, "\"%s\" %s", earlier, verb_for(cut, 0));
+    if (strcmp(declaration->name, declaration_name(cut, 1)) != 0)
+        tl_say(text, " as \"%s\"", declaration->name);
 }
 
 static const char *first_name(const tl_plan_data *plan, const tl_op *op)
@@ -32,7 +50,7 @@ static void word_neighbour(tl_text *text, const tl_plan_data *plan, const tl_op 
     while (before->kind == TL_OP_SWAP)
         before--;
     if (before->kind == TL_OP_TEST || before->kind == TL_OP_ENTER)
-        tl_say(text, "it comes first");
+        tl_say(text, before->kind == TL_OP_TEST ? "an iteration begins here" : "it comes first");
     else if (op->kind == TL_OP_CALL || before->kind == TL_OP_CALL)
         tl_say(text, "host call \"%s\" runs on the CPU",
                first_name(plan, op->kind == TL_OP_CALL ? op : before));
@@ -49,26 +67,23 @@ static void word_neighbour(tl_text *text, const tl_plan_data *plan, const tl_op 
 static void word_cut(tl_text *text, const tl_plan_data *plan, const tl_op *op)
 {
     const tl_cut *cut = &plan->notes.items[op - plan->ops.items].cut;
-    const char *earlier = cut->items[0] ? tl_item_name(cut->items[0]) : "",
-               *later = cut->items[1] ? tl_item_name(cut->items[1]) : "";
     switch (cut->kind) {
     case TL_CUT_DEPENDENCE:
-        tl_say(text, "\"%s\" %s \"%s\", which other points of \"%s\" %s as \"%s\"", later, verb_for(cut, 1),
-               declaration_name(cut, 1), earlier, strcmp(verb_for(cut, 0), "reads") == 0 ? "read" : "write",
-               declaration_name(cut, 0));
+        word_dependence(text, cut);
         break;
     case TL_CUT_REDUCTION:
-        tl_say(text, "the reduction of \"%s\" needs all of its points", earlier);
+        tl_say(text, "the reduction of \"%s\" needs all of its points", step_name(cut, 0));
         break;
     case TL_CUT_MODULE:
-        tl_say(text, "\"%s\" and \"%s\" are in different modules", earlier, later);
+        tl_say(text, "\"%s\" and \"%s\" are in different modules", step_name(cut, 0), step_name(cut, 1));
         break;
     case TL_CUT_SHAPE:
         tl_say(text, "\"%s\" depends on \"%s\" through \"%s\", and their boxes are too unlike to share tiles",
-               later, earlier, declaration_name(cut, 1));
+               step_name(cut, 1), step_name(cut, 0), declaration_name(cut, 1));
         break;
     case TL_CUT_SIZE:
-        tl_say(text, "one of \"%s\" and \"%s\" runs in one block, and the other does not", earlier, later);
+        tl_say(text, "one of \"%s\" and \"%s\" runs in one block, and the other does not", step_name(cut, 0),
+               step_name(cut, 1));
         break;
     case TL_CUT_WINDOW:
         tl_say(text, "a launch takes a limited number of steps");
