@@ -43,17 +43,17 @@ static linear_system make_system(tl_context *context, int side)
 static tl_loop *cg_loop(tl_context *context, linear_system system, tl_field *x)
 {
     tl_field *r = tl_field_create_like(x), *p = tl_field_create_like(x), *q = tl_field_create_like(x);
-    tl_scalar *rr = tl_scalar_create(context, 0), *old_rr = tl_scalar_create(context, 0);
+    tl_scalar *rr = tl_scalar_create(context, 0), *old_rr = tl_scalar_create(context, 1);
     tl_scalar *pq = tl_scalar_create(context, 0), *alpha = tl_scalar_create(context, 0);
     const tl_box rows = tl_box_of(x, 0);
 
     tl_loop *loop = tl_loop_create(context, "cg");
     TL_ADD_STEP(tl_loop_before(loop), start_at_zero, rows, .b = system.b, .x = x, .r = r, .p = p, .rr = rr);
+    TL_ADD_STEP(loop, turn, rows, .p = p, .r = r, .rr = rr, .old_rr = old_rr);
     TL_ADD_STEP(loop, multiply, rows, .row_start = system.row_start, .column = system.column,
                 .entry = system.entry, .p = p, .q = q, .pq = pq);
     TL_ADD_STEP(loop, find_alpha, TL_ONE_POINT, .rr = rr, .pq = pq, .alpha = alpha, .old_rr = old_rr);
     TL_ADD_STEP(loop, descend, rows, .x = x, .r = r, .p = p, .q = q, .alpha = alpha, .rr = rr);
-    TL_ADD_STEP(loop, turn, rows, .p = p, .r = r, .rr = rr, .old_rr = old_rr);
     /* rr is |r| squared, and check_first makes its first value, |b| squared, the reference. */
     tl_loop_until(loop, rr, (tl_stop){.rtol = 1e-12 * 1e-12, .check_first = true});
     return loop;
@@ -64,8 +64,10 @@ int main(int argc, char **argv)
     const int side = number_argument(argc, argv, 2, 2, 256), rows = side * side;
     tl_context *context = open_context(engine_argument(argc, argv, TL_ENGINE_AUTO));
     tl_field *x = tl_field_create(context, TL_F64, (tl_shape){.x = rows});
+    tl_loop *loop = cg_loop(context, make_system(context, side), x);
     tl_result result;
-    check(tl_run(cg_loop(context, make_system(context, side), x), &result));
+    check(tl_run(loop, &result));
+    fputs(tl_plan_explain(loop, TL_FORMAT_TEXT), stdout);
 
     double *solution = allocate((size_t)rows, sizeof(double)), error = 0;
     check(tl_field_download(x, solution, (size_t)rows * sizeof(double)));

@@ -1,13 +1,19 @@
 /* Conjugate gradients. A point is a row of the matrix. */
 #include <tailloop/step.h>
 
-/* x = 0, r = p = b */
+/* x = p = 0, r = b */
 TL_STEP(start_at_zero, TL_READ(double, b, 0), TL_WRITE(double, x), TL_WRITE(double, r), TL_WRITE(double, p),
         TL_SUM(rr))
 {
-    TL_AT(x) = 0;
-    TL_AT(r) = TL_AT(p) = TL_AT(b);
+    TL_AT(x) = TL_AT(p) = 0;
+    TL_AT(r) = TL_AT(b);
     TL_REDUCE(rr, TL_AT(b) * TL_AT(b));
+}
+
+/* p = r + beta p */
+TL_STEP(turn, TL_UPDATE(double, p), TL_READ(double, r, 0), TL_SCALAR(rr), TL_SCALAR(old_rr))
+{
+    TL_AT(p) = TL_AT(r) + rr / old_rr * TL_AT(p);
 }
 
 /* q = A p */
@@ -36,10 +42,4 @@ TL_STEP(descend, TL_UPDATE(double, x), TL_UPDATE(double, r), TL_READ(double, p, 
     TL_REDUCE(rr, TL_AT(r) * TL_AT(r));
 }
 
-/* p = r + beta p */
-TL_STEP(turn, TL_UPDATE(double, p), TL_READ(double, r, 0), TL_SCALAR(rr), TL_SCALAR(old_rr))
-{
-    TL_AT(p) = TL_AT(r) + rr / old_rr * TL_AT(p);
-}
-
-TL_MODULE(csr_cg, start_at_zero, multiply, find_alpha, descend, turn);
+TL_MODULE(csr_cg, start_at_zero, turn, multiply, find_alpha, descend);

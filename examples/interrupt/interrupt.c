@@ -26,7 +26,7 @@ static tl_loop *make_loop(tl_context *context, tl_field *u, int64_t iterations)
     return loop;
 }
 
-/* The CPU is free while the loop runs. Here it only watches. */
+/* This thread is free while the loop runs, on every engine but `host`. Here it only watches. */
 static tl_result watch(tl_loop *loop, int64_t signal_at)
 {
     tl_result result;
