@@ -58,6 +58,25 @@ SCENARIO(a_step_reaches_by_a_views_stride_and_outside_it, ON_ALL)
     }
 }
 
+SCENARIO(a_strided_view_sees_what_a_step_on_its_field_wrote, ON_ALL)
+{
+    FOR_EACH_SIZE(size)
+    {
+        double *u = random_array(2 * size, 1), *expected = constant_array(size, 0);
+        tl_field *fine = field_from(context, (tl_shape){.x = 2 * size}, u);
+        tl_field *coarse = tl_field_create(context, TL_F64, (tl_shape){.x = size});
+        tl_loop *loop = tl_loop_create(context, NULL);
+        TL_ADD_STEP(loop, affine, tl_box_of(fine, 0), .u = fine, .factor = 3);
+        TL_ADD_STEP(loop, copy, tl_box_of(coarse, 0), .from = tl_field_view(fine, (tl_view){.stride = {2}}),
+                    .to = coarse);
+        tl_loop_repeat(loop, 1);
+        RUN(loop);
+        for (int64_t x = 0; x < size; x++)
+            expected[x] = 3 * u[2 * x];
+        CHECK_FIELD(coarse, expected);
+    }
+}
+
 SCENARIO(a_view_of_a_view_transfers_only_its_own_points, ON_ALL)
 {
     double expected[SMALL] = {[5] = 1, [11] = 2, [17] = 3, [23] = 4, [29] = 5};

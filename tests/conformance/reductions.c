@@ -147,6 +147,22 @@ SCENARIO(minus_zero_is_below_plus_zero, ON_ALL)
     }
 }
 
+SCENARIO(a_reduction_that_only_a_condition_reads_is_done_between_checks, ON_ALL)
+{
+    FOR_EACH_SIZE(size)
+    {
+        tl_field *u = field_from(context, (tl_shape){.x = size}, constant_array(size, 3));
+        tl_scalar *most = tl_scalar_create(context, 0);
+        tl_loop *loop = tl_loop_create(context, NULL);
+        TL_ADD_STEP(loop, reduce, tl_box_of(u, 0), .u = u, .most = most, .sum = tl_scalar_create(context, 0),
+                    .least = tl_scalar_create(context, 0));
+        TL_ADD_STEP(tl_loop_when(loop, most), affine, tl_box_of(u, 0), .u = u, .factor = 1, .amount = -1);
+        tl_loop_repeat(loop, 7);
+        RUN(loop);
+        CHECK_FIELD(u, constant_array(size, 0));
+    }
+}
+
 SCENARIO(a_reduction_that_a_step_reads_is_done_between_checks, ON_ALL)
 {
     FOR_EACH_SIZE(size)

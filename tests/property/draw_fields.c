@@ -84,7 +84,7 @@ void add_random_fields(struct world *world, grid_size size)
         keep_wrapped(world, backings[backing_count++] = create_backing(world), 0);
     else
         keep_new(world, TL_F64, world->size);
-    world->swappable = 2 + (int)draw(world, 3);
+    world->swappable = world->has[FEW_FIELDS] ? 2 : 2 + (int)draw(world, 3);
     while (world->field_count < world->swappable)
         keep(world, tl_field_create_like(world->fields[0].handle), TL_F64, world->size, world->field_count);
 

@@ -94,6 +94,14 @@ static void fill_loop(struct world *world, scope place, tl_loop *loop)
     }
 }
 
+static void add_swap(struct world *world, tl_loop *block)
+{
+    const int64_t first = draw(world, world->swappable);
+    const int64_t second = (first + 1 + draw(world, world->swappable - 1)) % world->swappable;
+    tell(world, "swap %ld %ld\n", first, second);
+    tl_loop_swap(block, world->fields[first].handle, world->fields[second].handle);
+}
+
 static tl_loop *draw_block(struct world *world, const scope *place)
 {
     const int64_t kind = draw(world, 3), number = draw(world, SCALARS);
@@ -111,18 +119,17 @@ static void add_items(struct world *world, scope place)
 {
     place.depth++;
     const bool may_deepen = place.depth < 4;
-    for (int64_t items = 1 + draw(world, place.depth == 1 ? 8 : 3); items > 0; items--) {
+    for (int64_t items = 1 + draw(world, place.depth == 1 && !world->has[FEW_ITEMS] ? 10 : 3); items > 0;
+         items--) {
         tell(world, "%*s", 4 * place.depth, "");
-        if (world->has[SWAPS] && one_in(world, 4)) {
-            const int64_t first = draw(world, world->swappable);
-            const int64_t second = (first + 1 + draw(world, world->swappable - 1)) % world->swappable;
-            tell(world, "swap %ld %ld\n", first, second);
-            tl_loop_swap(place.block, world->fields[first].handle, world->fields[second].handle);
+        if (world->has[SWAPS] && one_in(world, items == 1 ? 2 : 5)) {
+            add_swap(world, place.block);
+
         } else if (world->has[NESTING] && may_deepen && world->loop_count < MOST_LOOPS && one_in(world, 5)) {
             char name[16];
             snprintf(name, sizeof name, "loop %d", world->loop_count);
             fill_loop(world, place, tl_loop_nest(place.block, name));
-        } else if (world->has[BLOCKS] && may_deepen && one_in(world, 5)) {
+        } else if (world->has[BLOCKS] && may_deepen && one_in(world, 4)) {
             scope inside = place;
             inside.block = draw_block(world, &place);
             add_items(world, inside);
@@ -145,6 +152,6 @@ void world_build(struct world *world, tl_context *context, uint64_t seed, grid_s
         world->steps &= next_random(&world->random);
     add_random_fields(world, size);
     for (int i = 0; i < SCALARS; i++)
-        world->scalars[i] = tl_scalar_create(context, random_fraction(&world->random));
+        world->scalars[i] = tl_scalar_create(context, one_in(world, 2) ? 0 : random_fraction(&world->random));
     fill_loop(world, (scope){0}, tl_loop_create(context, "loop 0"));
 }

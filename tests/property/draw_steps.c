@@ -59,16 +59,17 @@ static tl_box draw_box(struct world *world, bool one_point)
 }
 
 /* False if the box, with its reach, leaves the field. It may reach below a view's origin. */
-static bool place_axis(struct world *world, const struct use *use, struct operand *operand, int axis)
+static bool place_axis(struct world *world, const struct use *use, struct operand *operand, int axis,
+                       bool moved)
 {
     const int64_t size = world->fields[operand->field].size[axis];
     const int *reach = operand->declaration->reach[axis];
-    const int64_t stride = operand->viewed && size > 2 && one_in(world, 3) ? 2 : 1;
+    const bool may_stride = operand->viewed && size > 2 && 2 * (use->box.end[axis] - 1 + reach[1]) < size;
+    const int64_t stride = may_stride && one_in(world, 2) ? 2 : 1;
     const int64_t low = (use->box.begin[axis] + (size > 1 ? reach[0] : 0)) * stride;
     const int64_t high = (use->box.end[axis] - 1 + (size > 1 ? reach[1] : 0)) * stride;
     const int64_t room = size - (high > stride ? high : stride);
-    const int64_t origin =
-        operand->viewed && room > 0 ? draw(world, one_in(world, 2) && room > 2 ? 2 : room) : 0;
+    const int64_t origin = moved && room > 0 ? draw(world, one_in(world, 2) && room > 2 ? 2 : room) : 0;
     operand->view.origin[axis] = origin;
     operand->view.stride[axis] = stride;
     operand->first[axis] = origin + low;
@@ -76,21 +77,33 @@ static bool place_axis(struct world *world, const struct use *use, struct operan
     return operand->first[axis] >= 0 && operand->last[axis] < size;
 }
 
+/* Steps meet more often where they favour a few fields: those that are swapped, or those that come last,
+ * which are the two aliases or the finer grid. */
+static int draw_field(struct world *world)
+{
+    if (!world->has[FEW_FIELDS] || one_in(world, 5))
+        return (int)draw(world, world->usable);
+    if (world->has[VIEWS] && !world->has[ALIASES] && one_in(world, 3))
+        return world->usable - 1;
+    return (world->has[ALIASES] ? world->usable - 2 : 0) + (int)draw(world, 2);
+}
+
 static bool draw_operand(struct world *world, struct use *use, const tl_declaration *declaration)
 {
     struct operand *operand = &use->operands[use->operand_count++];
     operand->declaration = declaration;
     do
-        operand->field = (int)draw(world, world->usable);
+        operand->field = draw_field(world);
     while ((int)world->fields[operand->field].type != declaration->type);
     const int64_t *size = world->fields[operand->field].size;
     const bool anywhere = declaration->kind == TL_KIND_TABLE || declaration->kind == TL_KIND_SCATTER;
     operand->viewed = world->has[VIEWS] && !anywhere && one_in(world, 2);
+    const bool moved = operand->viewed && !one_in(world, 3);
     for (int axis = 0; axis < 3; axis++) {
         if (anywhere) {
             use->at.size[axis] = size[axis];
             operand->last[axis] = size[axis] - 1;
-        } else if (!place_axis(world, use, operand, axis)) {
+        } else if (!place_axis(world, use, operand, axis, moved)) {
             return false;
         }
     }

@@ -151,7 +151,7 @@ static bool check_loop(tl_engine engine, uint64_t seed, grid_size size)
 static void check_loops(tl_context *context, grid_size size, uint64_t stride)
 {
     const uint64_t first = (uint64_t)setting("TAILLOOP_PROPERTY_SEED", 1);
-    const uint64_t end = first + (uint64_t)setting("TAILLOOP_PROPERTY_LOOPS", 400);
+    const uint64_t end = first + (uint64_t)setting("TAILLOOP_PROPERTY_LOOPS", 600);
     for (uint64_t seed = first; seed < end && check_loop(info_of(context).engine, seed, size);)
         seed += stride;
 }

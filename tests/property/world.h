@@ -22,6 +22,8 @@ typedef enum feature {
     BLOCKS,
     CALLS,
     TWO_MODULES,
+    FEW_ITEMS,
+    FEW_FIELDS,
     FEATURES
 } feature;
 
