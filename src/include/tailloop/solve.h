@@ -24,6 +24,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 /* clang-format off */
 #define TL_SIDES(X) \
@@ -178,6 +179,7 @@ const char *tl_solver_explain(tl_solver *solver, tl_format format);
  * loop before the solver. */
 tl_loop *tl_solver_add_to_loop(tl_solver *solver, tl_loop *loop, tl_field *f, tl_field *u);
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

@@ -1,0 +1,201 @@
+/* Finds the regions that float, by joining runs of conducting points from row to row in a union-find forest.
+ */
+#include "build.h"
+
+#include <stdlib.h>
+
+/* Short enough that a GPU has many threads to sum them. */
+enum { LONGEST_RUN = 64, LARGEST_GROUP = 256 };
+
+typedef struct run {
+    int32_t begin, end;
+    int64_t parent; /* never a later run */
+    int64_t label;  /* at a root: ANCHORED, or the number of its floating region */
+} run;
+
+enum { ANCHORED = -1 };
+
+typedef struct forest {
+    run *runs;
+    int64_t *first; /* each row's first run, and then their count */
+    int64_t rows;
+} forest;
+
+static int64_t root_of(run *runs, int64_t i)
+{
+    while (runs[i].parent != i)
+        i = runs[i].parent = runs[runs[i].parent].parent;
+    return i;
+}
+
+static void join(run *runs, int64_t one, int64_t other)
+{
+    const int64_t a = root_of(runs, one), b = root_of(runs, other), root = a < b ? a : b;
+    if (runs[a].label == ANCHORED || runs[b].label == ANCHORED)
+        runs[root].label = ANCHORED;
+    runs[a].parent = runs[b].parent = root;
+}
+
+/* Cuts a row into runs, which go to runs[count] onwards if there is room yet. Returns the new count. */
+static int64_t cut_row(const uint8_t *roles, int32_t width, run *runs, int64_t count)
+{
+    for (int32_t x = 0; x < width;) {
+        const int32_t begin = x;
+        bool anchored = false;
+        for (; x < width && x - begin < LONGEST_RUN && (!roles || roles[x] != ROLE_NONE); x++)
+            anchored |= roles && roles[x] == ROLE_ANCHOR;
+        if (x == begin) {
+            x++;
+            continue;
+        }
+        if (runs)
+            runs[count] = (run){begin, x, count, anchored ? ANCHORED : 0};
+        count++;
+    }
+    return count;
+}
+
+static void join_rows(const forest *trees, int64_t row, int64_t other)
+{
+    run *runs = trees->runs;
+    for (int64_t i = trees->first[row], j = trees->first[other];
+         i < trees->first[row + 1] && j < trees->first[other + 1];) {
+        if (runs[i].begin < runs[j].end && runs[j].begin < runs[i].end)
+            join(runs, i, j);
+        if (runs[i].end < runs[j].end)
+            i++;
+        else
+            j++;
+    }
+}
+
+static void join_neighbours(const forest *trees, const solve_grid *grid)
+{
+    run *runs = trees->runs;
+    const int64_t height = grid->count[1];
+    for (int64_t row = 0; row < trees->rows; row++) {
+        const int64_t first = trees->first[row], last = trees->first[row + 1] - 1;
+        for (int64_t i = first; i < last; i++)
+            if (runs[i].end == runs[i + 1].begin)
+                join(runs, i, i + 1);
+        if (grid->periodic[0] && first < last && runs[first].begin == 0 && runs[last].end == grid->count[0])
+            join(runs, first, last);
+        if (row % height > 0 || grid->periodic[1])
+            join_rows(trees, row, row % height > 0 ? row - 1 : row + height - 1);
+        if (row >= height || grid->periodic[2])
+            join_rows(trees, row, row >= height ? row - height : row + trees->rows - height);
+    }
+}
+
+/* Gives every run its region's label, and returns how many regions float. */
+static int64_t label_runs(const forest *trees)
+{
+    int64_t regions = 0;
+    for (int64_t i = 0; i < trees->first[trees->rows]; i++) {
+        run *one = &trees->runs[i];
+        if (one->parent != i)
+            one->label = trees->runs[one->parent].label;
+        else if (one->label != ANCHORED)
+            one->label = regions++;
+    }
+    return regions;
+}
+
+static tl_field *list_field(tl_solver *solver, tl_type type, tl_shape shape, const void *values, size_t size)
+{
+    tl_field *field = tl_solve_field(solver, type, shape);
+    TRY(tl_field_upload(field, values, (size_t)(shape.x * shape.components) * size));
+    return field;
+}
+
+/* `start` holds where each region's runs begin in the list, and then their count. */
+static void make_groups(tl_solver *solver, const int64_t *start)
+{
+    solve_regions *floating = &solver->floating;
+    const int64_t regions = floating->count, runs = start[regions];
+    int64_t *first_run =
+        tl_solve_allocate(solver, (size_t)(regions + runs / LARGEST_GROUP + 1), sizeof(int64_t));
+    int64_t *first_group = tl_solve_allocate(solver, (size_t)regions + 1, sizeof(int64_t));
+    if (first_run && first_group) {
+        int64_t groups = 0;
+        for (int64_t region = 0; region < regions; region++) {
+            for (int64_t i = start[region]; i < start[region + 1]; i += LARGEST_GROUP)
+                first_run[groups++] = i;
+            first_group[region + 1] = groups;
+        }
+        first_run[groups] = runs;
+        floating->first_run =
+            list_field(solver, TL_I64, (tl_shape){groups + 1, 1, 1, 1}, first_run, sizeof(int64_t));
+        floating->first_group =
+            list_field(solver, TL_I64, (tl_shape){regions + 1, 1, 1, 1}, first_group, sizeof(int64_t));
+        floating->run_sums = tl_solve_field(solver, TL_F64, (tl_shape){runs, 1, 1, SUM_COMPONENTS});
+        floating->group_sums = tl_solve_field(solver, TL_F64, (tl_shape){groups, 1, 1, SUM_COMPONENTS});
+        floating->sums = tl_solve_field(solver, TL_F64, (tl_shape){regions, 1, 1, SUM_COMPONENTS});
+        floating->kept = tl_solve_field(solver, TL_F64, (tl_shape){regions, 1, 1, SUM_COMPONENTS});
+        floating->run_count = runs;
+        floating->group_count = groups;
+    }
+    free(first_run);
+    free(first_group);
+}
+
+/* Sorts the floating runs by region. start[r + 1] counts those of region r - 1, then marks where the next of
+ * region r goes, and so ends up where region r + 1 begins. */
+static void list_runs(tl_solver *solver, const forest *trees)
+{
+    const solve_grid *grid = &solver->levels->grid;
+    const int64_t regions = solver->floating.count;
+    int64_t *start = tl_solve_allocate(solver, (size_t)regions + 2, sizeof *start);
+    if (!start)
+        return;
+    for (int64_t i = 0; i < trees->first[trees->rows]; i++)
+        if (trees->runs[i].label != ANCHORED)
+            start[trees->runs[i].label + 2]++;
+    for (int64_t region = 0; region < regions; region++)
+        start[region + 2] += start[region + 1];
+    const int64_t count = start[regions + 1];
+    int64_t *list = tl_solve_allocate(solver, (size_t)count * RUN_COMPONENTS, sizeof *list);
+    for (int64_t row = 0; list && row < trees->rows; row++) {
+        for (const run *one = trees->runs + trees->first[row]; one < trees->runs + trees->first[row + 1];
+             one++) {
+            if (one->label == ANCHORED)
+                continue;
+            int64_t *entry = list + start[one->label + 1]++;
+            entry[RUN_X * count] = one->begin + 1;
+            entry[RUN_Y * count] = row % grid->count[1] + 1;
+            entry[RUN_Z * count] = row / grid->count[1] + (grid->axes == 3);
+            entry[RUN_LENGTH * count] = one->end - one->begin;
+            entry[RUN_REGION * count] = one->label;
+        }
+    }
+    if (list) {
+        solver->floating.runs =
+            list_field(solver, TL_I64, (tl_shape){count, 1, 1, RUN_COMPONENTS}, list, sizeof *list);
+        make_groups(solver, start);
+    }
+    free(list);
+    free(start);
+}
+
+void tl_solve_find_floating(tl_solver *solver, const uint8_t *roles)
+{
+    const solve_grid *grid = &solver->levels->grid;
+    const int32_t width = (int32_t)grid->count[0];
+    forest trees = {.rows = grid->count[1] * grid->count[2]};
+    trees.first = tl_solve_allocate(solver, (size_t)trees.rows + 1, sizeof *trees.first);
+    if (!trees.first)
+        return;
+    for (int64_t row = 0; row < trees.rows; row++)
+        trees.first[row + 1] = cut_row(roles ? roles + row * width : NULL, width, NULL, trees.first[row]);
+    trees.runs = tl_solve_allocate(solver, (size_t)trees.first[trees.rows], sizeof *trees.runs);
+    if (trees.runs) {
+        for (int64_t row = 0; row < trees.rows; row++)
+            cut_row(roles ? roles + row * width : NULL, width, trees.runs, trees.first[row]);
+        join_neighbours(&trees, grid);
+        solver->floating.count = label_runs(&trees);
+        if (solver->floating.count > 0)
+            list_runs(solver, &trees);
+    }
+    free(trees.runs);
+    free(trees.first);
+}

@@ -1,0 +1,9 @@
+/* The solvers' steps in single precision. */
+#ifndef SOLVE_STEPS_F32_H
+#define SOLVE_STEPS_F32_H
+
+typedef float real;
+#define PRECISION f32
+#include "modules.h"
+
+#endif

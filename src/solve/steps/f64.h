@@ -1,0 +1,9 @@
+/* The solvers' steps in double precision. */
+#ifndef SOLVE_STEPS_F64_H
+#define SOLVE_STEPS_F64_H
+
+typedef double real;
+#define PRECISION f64
+#include "modules.h"
+
+#endif

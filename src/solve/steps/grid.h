@@ -1,0 +1,74 @@
+/* How the steps see a grid.
+ *
+ * Along each axis the points that may be free have the indices 1 to count, with one layer of ghosts at each
+ * end; a 2D grid has only z = 0. In u a ghost holds the value beyond its side: the held layer, a wall, the
+ * surroundings, or the far side of a periodic axis. In a correction it holds 0 unless the axis is periodic.
+ *
+ * Variable coefficients are two fields. Component a of `faces` is the conductance between a point and its
+ * lower neighbour along axis a. `sink` is c at a free point, and negative at any other.
+ *
+ * Constant coefficients need only a table with one short stretch for each axis, on coarse levels too: a
+ * face's conductance is FACE along its own axis times MASS along the others. */
+#ifndef SOLVE_STEPS_GRID_H
+#define SOLVE_STEPS_GRID_H
+
+#include <tailloop/step.h>
+
+#define NAMED(name) TL_JOIN(TL_JOIN(solve_, name), TL_JOIN(_, PRECISION))
+
+enum { SINK_GHOST = -1, SINK_HELD = -2, SINK_INERT = -3 };
+
+/* Components of a table. INFLOW is what the flux sides add to f. The others are a coarse point's weights in
+ * the odd points before and after it, and the next coarse point's in the one after. */
+enum { FACE, MASS, INFLOW, WEIGHT_BEFORE, WEIGHT_AFTER, WEIGHT_NEXT, TABLE_COMPONENTS };
+
+typedef struct solve_grid {
+    int64_t count[3];
+    int64_t table[3]; /* where each axis's stretch starts */
+    int32_t axes;
+    int32_t periodic[3];
+    double c; /* if the coefficients are constant */
+} solve_grid;
+
+/* With a pointer, compilers see that a row of a table is contiguous. */
+#define ALONG_X(table_field, component) (&TL_ELEMENT(table_field, grid.table[0], 0, 0, component))[TL_X]
+#define ALONG_Y(table_field, component) TL_ELEMENT(table_field, grid.table[1] + TL_Y, 0, 0, component)
+#define ALONG_Z(table_field, component) TL_ELEMENT(table_field, grid.table[2] + TL_Z, 0, 0, component)
+
+/* A number is kept as a single row, which stands for every row. */
+#define NUMBER_OR_ARRAY(name) TL_TABLE(real, name), TL_VALUE(int, name##_is_array)
+#define HERE(name) (&TL_ELEMENT(name, 0, TL_Y * name##_is_array, TL_Z * name##_is_array))[TL_X]
+
+#define SOURCE_TERMS NUMBER_OR_ARRAY(f), TL_TABLE(real, inflow)
+#define SOURCE (HERE(f) + (ALONG_X(inflow, INFLOW) + (ALONG_Y(inflow, INFLOW) + ALONG_Z(inflow, INFLOW))))
+
+/* The order of neighbours is that of the sides: x0, x1, y0, y1, z0, z1. */
+typedef struct star {
+    real g[6], sink;
+} star;
+
+typedef struct cross {
+    real centre, around[6];
+} cross;
+
+TL_FUNCTION real diagonal_of(star a, int axes)
+{
+    const real plane = (a.g[0] + a.g[1]) + (a.g[2] + a.g[3]);
+    return (axes == 3 ? plane + (a.g[4] + a.g[5]) : plane) + a.sink;
+}
+
+/* The sum of g v over the neighbours, less `level` from each v. */
+TL_FUNCTION real pull_of(star a, cross v, real level, int axes)
+{
+    const real plane = (a.g[0] * (v.around[0] - level) + a.g[1] * (v.around[1] - level)) +
+                       (a.g[2] * (v.around[2] - level) + a.g[3] * (v.around[3] - level));
+    return axes == 3 ? plane + (a.g[4] * (v.around[4] - level) + a.g[5] * (v.around[5] - level)) : plane;
+}
+
+/* A v. Taking differences first keeps a constant exact, however much k jumps. */
+TL_FUNCTION real product_of(star a, cross v, int axes)
+{
+    return a.sink * v.centre - pull_of(a, v, v.centre, axes);
+}
+
+#endif

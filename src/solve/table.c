@@ -1,0 +1,125 @@
+/* Constant coefficients. Their operator is a sum of products of one-dimensional ones, and coarsening one axis
+ * keeps it so. Every level is therefore a small table, worked out here on the host. */
+#include "build.h"
+
+#include <stdlib.h>
+
+typedef struct table {
+    double *values;
+    int64_t length; /* of one component */
+} table;
+
+static double *stretch(const table *rows, const solve_grid *grid, int axis, int component)
+{
+    return rows->values + component * rows->length + grid->table[axis];
+}
+
+/* Masses and weights start as 1, which is their value along an axis that plays no part. */
+static table new_table(tl_solver *solver, solve_grid *grid)
+{
+    table rows = {NULL, 0};
+    for (int axis = 0; axis < 3; axis++) {
+        grid->table[axis] = rows.length;
+        rows.length += grid->count[axis] + 2;
+    }
+    rows.values = tl_solve_allocate(solver, (size_t)rows.length * TABLE_COMPONENTS, sizeof(double));
+    for (int component = 0; rows.values && component < TABLE_COMPONENTS; component++)
+        for (int64_t i = 0; component != FACE && component != INFLOW && i < rows.length; i++)
+            rows.values[component * rows.length + i] = 1;
+    return rows;
+}
+
+static tl_field *upload(tl_solver *solver, const table *rows)
+{
+    const size_t count = (size_t)rows->length * TABLE_COMPONENTS;
+    tl_field *field = tl_solve_field(solver, solver->options.precision,
+                                     (tl_shape){.x = rows->length, .components = TABLE_COMPONENTS});
+    if (solver->options.precision == TL_F64) {
+        TRY(tl_field_upload(field, rows->values, count * sizeof(double)));
+        return field;
+    }
+    float *narrow = tl_solve_allocate(solver, count, sizeof(float));
+    for (size_t i = 0; narrow && i < count; i++)
+        narrow[i] = (float)rows->values[i];
+    TRY(tl_field_upload(field, narrow, count * sizeof(float)));
+    free(narrow);
+    return field;
+}
+
+static table finest_table(tl_solver *solver)
+{
+    solve_grid *grid = &solver->levels->grid;
+    const table rows = new_table(solver, grid);
+    for (int axis = 0; rows.values && axis < grid->axes; axis++) {
+        const tl_side low = (tl_side)(2 * axis), high = (tl_side)(2 * axis + 1);
+        const int64_t count = grid->count[axis];
+        double *face = stretch(&rows, grid, axis, FACE), *inflow = stretch(&rows, grid, axis, INFLOW);
+        for (int64_t i = 2; i <= count; i++)
+            face[i] = solver->most_k / (solver->spacing[axis] * solver->spacing[axis]);
+        face[1] = tl_solve_side_face(solver, low, solver->most_k);
+        face[count + 1] = tl_solve_side_face(solver, high, solver->most_k);
+        inflow[1] += tl_solve_side_inflow(solver, low);
+        inflow[count] += tl_solve_side_inflow(solver, high);
+    }
+    return rows;
+}
+
+void tl_solve_make_table(tl_solver *solver)
+{
+    const table rows = finest_table(solver);
+    if (rows.values)
+        solver->table = upload(solver, &rows);
+    free(rows.values);
+}
+
+/* Each odd point goes: its two faces join in series, and its mass is shared out by the weights. */
+static void halve(const table *fine, const solve_grid *grid, const table *coarse,
+                  const solve_grid *coarse_grid, int axis)
+{
+    const double *fine_face = stretch(fine, grid, axis, FACE), *fine_mass = stretch(fine, grid, axis, MASS);
+    double *face = stretch(coarse, coarse_grid, axis, FACE), *mass = stretch(coarse, coarse_grid, axis, MASS);
+    double *before = stretch(coarse, coarse_grid, axis, WEIGHT_BEFORE);
+    double *after = stretch(coarse, coarse_grid, axis, WEIGHT_AFTER);
+    double *next = stretch(coarse, coarse_grid, axis, WEIGHT_NEXT);
+    const int64_t count = grid->count[axis], last = coarse_grid->count[axis];
+    const bool periodic = grid->periodic[axis];
+
+    after[last] = next[last] = 0;
+    face[last + 1] = fine_face[count + 1];
+    for (int64_t i = 1; 2 * i <= count; i++) {
+        const double lower = fine_face[2 * i], upper = fine_face[2 * i + 1], sum = lower + upper;
+        after[i] = sum > 0 ? lower / sum : 0;
+        next[i] = sum > 0 && (periodic || i < last) ? upper / sum : 0;
+        face[i + 1] = after[i] * upper;
+    }
+    face[1] = periodic ? face[last + 1] : fine_face[1];
+    if (periodic && last == 1)
+        face[1] = face[2] = 0;
+    for (int64_t i = 1; i <= last; i++) {
+        before[i] = next[i > 1 ? i - 1 : last];
+        mass[i] = fine_mass[2 * i - 1] + after[i] * fine_mass[2 * i] +
+                  before[i] * fine_mass[i > 1 ? 2 * i - 2 : count];
+    }
+}
+
+void tl_solve_coarsen_tables(tl_solver *solver)
+{
+    table fine = finest_table(solver);
+    for (solve_level *level = solver->levels; fine.values && level->axis != NO_AXIS; level++) {
+        solve_level *next = level + 1;
+        const table coarse = new_table(solver, &next->grid);
+        for (int axis = 0; coarse.values && axis < 3; axis++) {
+            const size_t bytes = (size_t)(next->grid.count[axis] + 2) * sizeof(double);
+            if (axis == level->axis)
+                halve(&fine, &level->grid, &coarse, &next->grid, axis);
+            for (int component = FACE; axis != level->axis && component <= MASS; component++)
+                memcpy(stretch(&coarse, &next->grid, axis, component),
+                       stretch(&fine, &level->grid, axis, component), bytes);
+        }
+        if (coarse.values)
+            level->weights = next->faces = next->sink = upload(solver, &coarse);
+        free(fine.values);
+        fine = coarse;
+    }
+    free(fine.values);
+}
