@@ -30,6 +30,7 @@ extern "C" const tl_gpu_code tl_builtin_code = {TL_BUILTIN_KERNELS, host_address
 
 /* The module of a loop that has no steps. */
 struct tl_no_steps {
+    static constexpr bool alone = true;
     static __device__ void run(int, const tl_site *, const tl_strip *)
     {
     }

@@ -86,7 +86,8 @@ static int32_t period_of(const uint8_t *permutation, int32_t count)
 
 tl_status tl_allow_repeats(tl_plan_data *plan, tl_loop_layout *layout)
 {
-    const tl_op *launch = &plan->ops.items[layout->test + 1], *op = launch + 1;
+    tl_op *launch = &plan->ops.items[layout->test + 1];
+    const tl_op *op = launch + 1;
     if (!plan->fused || !plan->context->class->repeats || launch->kind != TL_OP_WIDE)
         return TL_OK;
     uint8_t permutation[TL_MAX_SWAPPED];
@@ -110,5 +111,6 @@ tl_status tl_allow_repeats(tl_plan_data *plan, tl_loop_layout *layout)
         (int32_t)tl_least(tl_divide_up(plan->context->class->poll_work, work), MOST_REPEATS);
     layout->period = stage->period = period;
     stage->depth = layout->depth;
+    launch->entry = TL_FUSED;
     return tl_add_constant(plan, permutation, sizeof permutation, &stage->permutation);
 }

@@ -203,12 +203,14 @@ static tl_cut cut_between(const tl_window *window, span before, int32_t before_m
                     {0, 0}};
 }
 
-/* A launch of one kind of step gets that step's own kernel, so that a heavy step does not slow the others. */
+/* A launch of one kind of step, with nothing fused, gets that step's own kernel and so its own register
+ * count. */
 static int32_t entry_of(const tl_window *window, span launch)
 {
     const tl_step *step = window->order.items[launch.first]->item->step;
     for (int32_t i = launch.first; i < launch.end; i++)
-        if (window->order.items[i]->item->step != step)
+        if (window->order.items[i]->item->step != step ||
+            window->order.items[i] != &window->nodes.items[window->order.items[i]->group])
             return TL_FUSED;
     return TL_FIRST_SOLO + step->index;
 }

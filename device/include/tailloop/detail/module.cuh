@@ -23,8 +23,7 @@ TL_INLINE uint32_t tl_warp_in_grid(void)
 }
 
 /* One wide stage. Steps is a whole module, or one step alone so that it has registers of its own. */
-template <typename Steps>
-__global__ void __launch_bounds__(TL_BLOCK_THREADS) tl_fused(const __grid_constant__ tl_pass pass)
+template <typename Steps> __global__ void tl_fused(const __grid_constant__ tl_pass pass)
 {
     if (pass.state && (pass.state->end != TL_RUNNING || pass.state->position != pass.segment))
         return;

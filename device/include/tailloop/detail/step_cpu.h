@@ -48,7 +48,8 @@
 #define TL_DESCRIBE_COUNTER(name) TL_DESCRIBE_INPUT(TL_KIND_ITERATION, , int64_t, name)
 #define TL_DESCRIBE_REDUCTION(kind, name) TL_DESCRIBE_INPUT(kind, , double, name)
 
-#define TL_LOAD_ACCESS(kind, name)                                                            \
+#define TL_POINTER_HERE(kind, name) (tl_local_##name + tl_origin(kind, &tl_access_##name, tl_here))
+#define TL_LOAD_ACCESS(kind, type, name)                                                      \
     const tl_watch tl_watch_##name = tl_checked ? tl_part->watches[tl_index] : (tl_watch){0}; \
     const tl_access tl_access_##name =                                                        \
         tl_make_access(&tl_at->operands[tl_index], tl_unit && tl_follows_point(kind),         \

@@ -5,29 +5,39 @@
 
 #include <tailloop/detail/module.cuh>
 
-#define TL_LOAD_ACCESS(kind, name) \
-    const tl_access tl_access_##name = tl_make_access(&tl_at->operands[tl_index], 0, NULL);
+/* A pointer that moves on from point to point costs an addition, where an index would cost 64-bit products.
+ */
+#define TL_LOAD_ACCESS(kind, type, name)                                                                  \
+    const tl_access tl_access_##name = tl_make_access(&tl_at->operands[tl_index], 0, NULL);               \
+    const int64_t tl_jump_##name = tl_follows_point(kind) ? tl_access_##name.x << tl_part->step_bits : 0; \
+    type *tl_cursor_##name =                                                                              \
+        tl_local_##name + tl_origin(kind, &tl_access_##name, tl_part->first) - tl_jump_##name;
+#define TL_POINTER_HERE(kind, name) (tl_cursor_##name += tl_jump_##name)
 
 #define TL_LOAD_LANES(kind, name) double tl_lane_##name = tl_identity(kind);
 #define TL_KEEP_TERM(kind, name) tl_lane_##name = tl_combine(kind, tl_lane_##name, tl_term_##name);
-#define TL_FOLD_TERMS(kind, name)                                                                        \
-    tl_lane_##name = tl_fold_lanes(kind, tl_lane_##name, tl_part->lanes);                                \
-    if (tl_part->keeps_partial)                                                                          \
-        tl_local_##name[tl_partial_index(&tl_at->task->box, tl_part->chunk_x, tl_part->y, tl_part->z)] = \
-            tl_lane_##name;
+#define TL_FOLD_TERMS(kind, name)                                         \
+    tl_lane_##name = tl_fold_lanes(kind, tl_lane_##name, tl_part->lanes); \
+    if (tl_part->partial >= 0)                                            \
+        tl_local_##name[tl_part->partial] = tl_lane_##name;
+
+#define TL_ROLLED _Pragma("unroll 1")
 
 #define TL_RUNNERS(name, ...)                                                                          \
     struct tl_solo_##name {                                                                            \
+        static constexpr bool alone = true;                                                            \
         static __device__ __forceinline__ void run(int, const tl_site *tl_at, const tl_strip *tl_part) \
         {                                                                                              \
             int tl_index = -1;                                                                         \
             TL_FOR(TL_LOAD, __VA_ARGS__)                                                               \
-            _Pragma("unroll 1") for (int64_t tl_x = tl_part->x; tl_x < tl_part->x_end;                 \
-                                     tl_x += tl_part->step)                                            \
-            {                                                                                          \
-                const tl_point tl_here = {tl_x, tl_part->y, tl_part->z};                               \
+            TL_ROLLED                                                                                  \
+            for (int32_t tl_n = 0; tl_n < tl_part->count; tl_n++) {                                    \
+                tl_point tl_here = tl_part->first;                                                     \
+                tl_here.x += tl_n << tl_part->step_bits;                                               \
                 TL_RUN_POINT(name, __VA_ARGS__)                                                        \
-                TL_FOR_REDUCTIONS(TL_KEEP_TERM, __VA_ARGS__)                                           \
+                if (tl_at->live) {                                                                     \
+                    TL_FOR_REDUCTIONS(TL_KEEP_TERM, __VA_ARGS__)                                       \
+                }                                                                                      \
             }                                                                                          \
             if (tl_at->live) {                                                                         \
                 TL_FOR_REDUCTIONS(TL_FOLD_TERMS, __VA_ARGS__)                                          \
@@ -44,6 +54,7 @@
 #define TL_DEFINE_MODULE(name, ...)                                                                       \
     enum { TL_EACH(TL_NUMBER_STEP, name, __VA_ARGS__) };                                                  \
     struct tl_steps_##name {                                                                              \
+        static constexpr bool alone = false;                                                              \
         static __device__ __forceinline__ void run(int index, const tl_site *site, const tl_strip *strip) \
         {                                                                                                 \
             switch (index) {                                                                              \

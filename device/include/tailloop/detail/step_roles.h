@@ -44,7 +44,7 @@
 /* Locals that are set once, before the loop over points, from operand tl_index of the site tl_at. */
 #define TL_LOAD_FIELD(kind, where, type, name, ...)                            \
     type *const tl_local_##name = (type *)tl_field_address(tl_at, ++tl_index); \
-    TL_LOAD_ACCESS(kind, name)
+    TL_LOAD_ACCESS(kind, type, name)
 #define TL_LOAD_INPUT(kind, binding, type, name) \
     const type tl_local_##name = *(const type *)tl_input_address(tl_at, ++tl_index, kind);
 #define TL_LOAD_OUTPUT(kind, binding, type, name) \
@@ -55,8 +55,7 @@
     TL_LOAD_LANES(kind, name)
 
 /* Arguments of the body at the point tl_here. */
-#define TL_GIVE_FIELD(kind, where, type, name, ...) \
-    , tl_local_##name + tl_origin(kind, &tl_access_##name, tl_here), tl_access_##name
+#define TL_GIVE_FIELD(kind, where, type, name, ...) , TL_POINTER_HERE(kind, name), tl_access_##name
 #define TL_GIVE_INPUT(kind, binding, type, name) , tl_local_##name
 #define TL_GIVE_OUTPUT TL_GIVE_INPUT
 #define TL_GIVE_COUNTER(name) , tl_local_##name

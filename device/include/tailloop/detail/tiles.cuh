@@ -6,13 +6,13 @@
 #include <tailloop/detail/program.h>
 #include <tailloop/detail/step_roles.h>
 
-/* One thread's points of one task: x, x + step, ... below x_end, in one row. Neighbouring lanes have
- * neighbouring points. */
+/* One thread's points of one task: `count` of them in one row, from `first` on and 1 << step_bits apart.
+ * Neighbouring lanes have neighbouring points. */
 typedef struct tl_strip {
-    int64_t x, x_end, y, z;
-    int64_t chunk_x; /* any x of the tile */
-    int32_t step, lanes;
-    bool keeps_partial; /* it is the first lane of a row of the task */
+    tl_point first;
+    int32_t count, step_bits, lanes;
+    int64_t
+        partial; /* where the first lane of a row of the task keeps the chunk's result; -1 in the others */
 } tl_strip;
 
 /* A row's lanes are an aligned part of a chunk's 32. The others would hold the identity, so leaving them out
@@ -35,70 +35,84 @@ TL_INLINE const tl_group *tl_group_of(const tl_group *groups, int32_t count, uin
     return groups;
 }
 
-TL_INLINE tl_point tl_corner_of(const tl_group *group, uint32_t tile)
+/* A tile's place in its group. It is kept small, as it stays in registers while the steps run. */
+typedef struct tl_place_in_group {
+    uint32_t column, row, slice;
+} tl_place_in_group;
+
+TL_INLINE tl_place_in_group tl_place_of(const tl_group *group, uint32_t tile)
 {
     const uint32_t in_group = tile - group->first_tile, pile = in_group / group->band_height;
-    const uint32_t band = pile / group->columns, z = band / group->bands;
-    const int64_t row =
-        (int64_t)(band - z * group->bands) * group->band_height + (in_group - pile * group->band_height);
-    const tl_point corner = {group->origin[0] + (int64_t)(pile - band * group->columns) * group->width,
-                             group->origin[1] + row * (TL_LANES >> group->lane_bits), group->origin[2] + z};
-    return corner;
+    const uint32_t band = pile / group->columns, slice = band / group->bands;
+    const tl_place_in_group place = {pile - band * group->columns,
+                                     (band - slice * group->bands - pile) * group->band_height + in_group,
+                                     slice};
+    return place;
 }
 
 /* False, for the whole warp, if the box misses the tile. */
-TL_INLINE bool tl_cut_strip(const tl_box *box, tl_point corner, int32_t width, int32_t lane_bits,
+TL_INLINE bool tl_cut_strip(const tl_box *box, const tl_group *group, tl_place_in_group place,
                             tl_strip *strip)
 {
+    const int32_t width = group->width, lane_bits = group->lane_bits, rows = TL_LANES >> lane_bits;
+    const tl_point corner = {group->origin[0] + (int64_t)place.column * width,
+                             group->origin[1] + (int64_t)place.row * rows, group->origin[2] + place.slice};
     if (corner.x >= box->end[0] || corner.x + width <= box->begin[0] || corner.y >= box->end[1] ||
-        corner.y + (TL_LANES >> lane_bits) <= box->begin[1] || corner.z >= box->end[2] ||
-        corner.z < box->begin[2])
+        corner.y + rows <= box->begin[1] || corner.z >= box->end[2] || corner.z < box->begin[2])
         return false;
-    const int32_t lanes = 1 << lane_bits, lane = (int32_t)threadIdx.x % TL_LANES;
+    const int32_t lanes = 1 << lane_bits, lane = (int32_t)(threadIdx.x % TL_LANES);
     const int32_t coloured = box->colour != TL_ALL_POINTS;
-    const int64_t y = corner.y + (lane >> lane_bits);
-    const int64_t from = corner.x > box->begin[0] ? corner.x : box->begin[0];
-    const int64_t to = corner.x + width < box->end[0] ? corner.x + width : box->end[0];
-    const int64_t first = from >> coloured, mine = first + ((lane - first) & (lanes - 1));
-    const int64_t x = (mine << coloured) + tl_off_colour(box->colour, 0, y, corner.z);
+    const int64_t y = corner.y + (lane >> lane_bits), chunk = corner.x & -(int64_t)TL_CHUNK;
     const bool in_box = y >= box->begin[1] && y < box->end[1];
-    strip->step = lanes << coloured;
-    strip->x = x < from ? x + strip->step : x;
-    strip->x_end = in_box ? to : 0;
-    strip->y = y;
-    strip->z = corner.z;
-    strip->chunk_x = corner.x;
+    /* From here on, x counts from the start of the chunk. */
+    const int32_t from = (int32_t)((corner.x > box->begin[0] ? corner.x : box->begin[0]) - chunk);
+    const int32_t to = (int32_t)((corner.x + width < box->end[0] ? corner.x + width : box->end[0]) - chunk);
+    const int32_t first = from >> coloured, mine = first + ((lane - first) & (lanes - 1)),
+                  step = lanes << coloured;
+    int32_t x = (mine << coloured) + (int32_t)tl_off_colour(box->colour, 0, y, corner.z);
+    x += x < from ? step : 0;
+    strip->first.x = chunk + x;
+    strip->first.y = y;
+    strip->first.z = corner.z;
+    strip->step_bits = lane_bits + coloured;
+    strip->count = in_box ? (to - x + step - 1) >> strip->step_bits : 0;
     strip->lanes = lanes;
-    strip->keeps_partial = in_box && (lane & (lanes - 1)) == 0;
+    strip->partial = in_box && (lane & (lanes - 1)) == 0 ? tl_partial_index(box, chunk, y, corner.z) : -1;
     return true;
 }
 
-/* Steps::run(index, site, strip) runs one step of a module. The barrier after each task orders the accesses
- * of lanes that take different points of the tile in different tasks. */
+/* Steps::run(index, site, strip) runs one step of a module. Steps::alone promises groups of one task that do
+ * not repeat, and so leaves nothing but that step's own values in registers. The barrier after each task
+ * orders the accesses of lanes that take different points of the tile in different tasks. */
 template <typename Steps>
 TL_INLINE void tl_run_tile(const tl_tables &tables, const tl_stage &stage, const tl_frame *frame,
                            uint32_t tile)
 {
+    const tl_group *group = tl_group_of(tables.groups + stage.first_group, stage.group_count, tile);
+    const tl_place_in_group place = tl_place_of(group, tile);
     tl_site site = {};
     site.frame = frame;
     site.buffers = tables.buffers;
     site.constants = tables.constants;
     site.depth = stage.depth;
     site.permutation = (const uint8_t *)tables.constants + stage.permutation;
-    const tl_group *group = tl_group_of(tables.groups + stage.first_group, stage.group_count, tile);
-    const tl_point corner = tl_corner_of(group, tile);
-    for (site.repeat = site.turns = 0; site.repeat < frame->repeats; site.repeat++) {
-        for (int32_t i = 0; i < group->task_count; i++) {
-            tl_strip strip;
-            site.task = &tables.tasks[group->first_task + i];
-            if (!tl_cut_strip(&site.task->box, corner, group->width, group->lane_bits, &strip))
-                continue;
+    for (int32_t task = 0;;) {
+        tl_strip strip;
+        site.task = &tables.tasks[group->first_task + task];
+        if (tl_cut_strip(&site.task->box, group, place, &strip)) {
             site.operands = tables.operands + site.task->first_operand;
             site.live = !site.task->lazy || (frame->live && site.repeat == frame->repeats - 1);
             Steps::run(site.task->step, &site, &strip);
-            if (group->task_count > 1 || frame->repeats > 1)
+            if (!Steps::alone)
                 __syncwarp();
         }
+        if (Steps::alone)
+            return;
+        if (++task < group->task_count)
+            continue;
+        if (++site.repeat == frame->repeats)
+            return;
+        task = 0;
         site.turns = site.turns + 1 < stage.period ? site.turns + 1 : 0;
     }
 }
