@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LONGEST_AXIS = 2000000000 };
+
 static bool take(const char **at, const char *word)
 {
     if (strncmp(*at, word, strlen(word)) != 0)
@@ -73,13 +75,13 @@ input parse_input(const char *text)
 
 bool parse_size(const char *text, request *result, failure *error)
 {
-    const char *form = "NXxNY or NXxNYxNZ, such as 512x256, each from 1 to 2147483647";
+    const char *form = "NXxNY or NXxNYxNZ, such as 512x256, each from 1 to 2000000000";
     result->rank = 0;
     result->size[2] = 1;
     do {
         char *end;
         unsigned long long points = strtoull(text, &end, 10);
-        if (result->rank == 3 || !isdigit((unsigned char)*text) || points < 1 || points > INT32_MAX)
+        if (result->rank == 3 || !isdigit((unsigned char)*text) || points < 1 || points > LONGEST_AXIS)
             return expected(error, form);
         result->size[result->rank++] = points;
         text = end;

@@ -18,3 +18,5 @@ foreach(suite bad_input contract engines frozen interrupt published published_da
         SKIP_RETURN_CODE 77
         DISABLED $<NOT:$<BOOL:${TAILLOOP_PYTHON}>>)
 endforeach()
+set_tests_properties(command.published PROPERTIES LABELS heavy)
+set_tests_properties(command.interrupt PROPERTIES LABELS threads)

@@ -108,7 +108,7 @@ class BadInput(CommandTest):
 
     def test_a_size_that_cannot_fit_says_what_it_needs(self) -> None:
         self.refused("solve --size 100000x100000x100000", r"need.*\d", status=1)
-        self.refused("solve --size 2147483647x2147483647x2147483647", r"need.*\d", status=1)
+        self.refused("solve --size 2000000000x2000000000x2000000000", r"need.*\d", status=1)
 
     def test_a_full_disk_keeps_the_old_output_and_the_other_outputs(self) -> None:
         (self.folder / "u.npy").write_text("old")
