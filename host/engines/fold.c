@@ -3,6 +3,14 @@
 
 #include <tailloop/detail/maths.h>
 
+/* A maximum is folded as the minimum of the negated terms, which saves two negations a term. */
+TL_INLINE void take_round(tl_kind kind, double *restrict lanes, const double *restrict terms)
+{
+    for (int lane = 0; lane < TL_LANES; lane++)
+        lanes[lane] = kind == TL_KIND_MAX ? tl_min(lanes[lane], -terms[lane])
+                                          : tl_combine(kind, lanes[lane], terms[lane]);
+}
+
 /* A part of a round counts as a whole one with the identity in the other lanes, which changes no bit. */
 TL_INLINE void take_part(tl_kind kind, double *lanes, const double *terms, int64_t from, int64_t to)
 {
@@ -10,8 +18,7 @@ TL_INLINE void take_part(tl_kind kind, double *lanes, const double *terms, int64
     for (int lane = 0; lane < TL_LANES; lane++)
         round[lane] = tl_identity(kind);
     memcpy(round + from, terms, (size_t)(to - from) * sizeof *terms);
-    for (int lane = 0; lane < TL_LANES; lane++)
-        lanes[lane] = tl_combine(kind, lanes[lane], round[lane]);
+    take_round(kind, lanes, round);
 }
 
 TL_INLINE void halve(tl_kind kind, double *lanes, int half)
@@ -22,24 +29,25 @@ TL_INLINE void halve(tl_kind kind, double *lanes, int half)
 
 TL_INLINE double fold_as(tl_kind kind, const double *terms, int64_t first_lane, int64_t count)
 {
+    const tl_kind folded_as = kind == TL_KIND_MAX ? TL_KIND_MIN : kind;
     double lanes[TL_LANES];
     int64_t done = 0;
     for (int lane = 0; lane < TL_LANES; lane++)
-        lanes[lane] = tl_identity(kind);
+        lanes[lane] = tl_identity(folded_as);
     if (first_lane > 0) {
         done = tl_least(TL_LANES - first_lane, count);
         take_part(kind, lanes, terms, first_lane, first_lane + done);
     }
     for (; done + TL_LANES <= count; done += TL_LANES)
-        for (int lane = 0; lane < TL_LANES; lane++)
-            lanes[lane] = tl_combine(kind, lanes[lane], terms[done + lane]);
+        take_round(kind, lanes, terms + done);
     if (done < count)
         take_part(kind, lanes, terms + done, 0, count - done);
-    halve(kind, lanes, 16);
-    halve(kind, lanes, 8);
-    halve(kind, lanes, 4);
-    halve(kind, lanes, 2);
-    return tl_combine(kind, lanes[0], lanes[1]);
+    halve(folded_as, lanes, 16);
+    halve(folded_as, lanes, 8);
+    halve(folded_as, lanes, 4);
+    halve(folded_as, lanes, 2);
+    halve(folded_as, lanes, 1);
+    return kind == TL_KIND_MAX ? -lanes[0] : lanes[0];
 }
 
 #define FOLD(name, attribute)                                                                          \

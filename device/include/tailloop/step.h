@@ -64,8 +64,7 @@
 #define TL_AT(...) TL_ACCESS(near, __VA_ARGS__, 0, 0, 0, 0, 0)
 /* TL_ELEMENT(name, x[, y[, z[, component]]])  is the element at an index. */
 #define TL_ELEMENT(...) TL_ACCESS(any, __VA_ARGS__, 0, 0, 0, 0, 0)
-#define TL_REDUCE(name, value) \
-    (*tl_term_##name = tl_combine(tl_kind_##name, *tl_term_##name, (double)(value)))
+#define TL_REDUCE(name, value) tl_add_to_term(tl_term_##name, (double)(value))
 /* The point's index, as int64_t. */
 #define TL_X (tl_here.x)
 #define TL_Y (tl_here.y)
@@ -78,6 +77,14 @@
  * and tl_min, not fmax and fmin: they vectorise, keep NaN, and order -0 below +0. */
 #define TL_FUNCTION TL_INLINE
 #define TL_CONSTANT static TL_ON_DEVICE const __attribute__((unused))
+
+/* A step has three fast CPU loops for each of three instruction sets, beside a general loop that gives the
+ * same bits. A file of very many steps compiles faster with fewer: define TL_AVX2_ONLY before it includes
+ * this header, and define TL_FAST_LOOPS anew before any step, as the loops that the following steps need. */
+enum { TL_PLAIN_LOOP = 1, TL_REDUCING_LOOP = 2, TL_COLOURED_LOOP = 4 };
+#ifndef TL_FAST_LOOPS
+#define TL_FAST_LOOPS (TL_PLAIN_LOOP | TL_REDUCING_LOOP | TL_COLOURED_LOOP)
+#endif
 
 #if defined(TL_STEPS_GPU) && defined(__cplusplus)
 #include <tailloop/detail/step_gpu.cuh>

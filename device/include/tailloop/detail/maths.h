@@ -65,7 +65,7 @@ TL_DEFINE_GENERIC(tl_max)
 #define fma(x, y, z) TL_BY_TYPE(TL_ALL_FLOAT(x) + TL_ALL_FLOAT(y) + TL_ALL_FLOAT(z), fmaf, fma)(x, y, z)
 #endif
 
-/* The identity of a sum is -0, as x + -0 is x for every x: so compilers drop a point's first addition. */
+/* The identity of a sum is -0, as x + -0 is x for every x. */
 TL_INLINE double tl_identity(tl_kind kind)
 {
     return kind == TL_KIND_SUM ? -0.0 : kind == TL_KIND_MAX ? -HUGE_VAL : HUGE_VAL;

@@ -57,7 +57,7 @@
 
 /* The loop over a chunk only stores its terms, so it vectorises as any other; the library folds them. */
 #define TL_LOAD_LANES(kind, name) _Alignas(64) double tl_terms_##name[TL_CHUNK];
-#define TL_KEEP_TERM(kind, name) tl_terms_##name[tl_n] = tl_term_##name;
+#define TL_KEEP_TERM(kind, name) tl_terms_##name[tl_n] = tl_term_##name.value;
 #define TL_FOLD_TERMS(kind, name)                                               \
     tl_local_##name[tl_partial_index(&tl_at->task->box, tl_from, tl_y, tl_z)] = \
         tl_part->fold(kind, tl_terms_##name, (tl_first >> tl_coloured) % TL_LANES, tl_count);
@@ -97,25 +97,28 @@
     attribute static void tl_##version##_##name(const tl_site *site, const tl_region *region)         \
     {                                                                                                 \
         const int coloured = site->task->box.colour != TL_ALL_POINTS, live = (reduces) && site->live; \
-        if (!region->unit_stride || (coloured && live))                                               \
-            tl_general_##name(site, region);                                                          \
-        else if (coloured)                                                                            \
-            tl_rows_##name(site, region, 1, 1, 0, 0);                                                 \
-        else if (live)                                                                                \
-            tl_rows_##name(site, region, 1, 0, 1, 0);                                                 \
-        else                                                                                          \
+        if (((TL_FAST_LOOPS)&TL_PLAIN_LOOP) && region->unit_stride && !coloured && !live)             \
             tl_rows_##name(site, region, 1, 0, 0, 0);                                                 \
+        else if (((TL_FAST_LOOPS)&TL_REDUCING_LOOP) && region->unit_stride && !coloured && live)      \
+            tl_rows_##name(site, region, 1, 0, 1, 0);                                                 \
+        else if (((TL_FAST_LOOPS)&TL_COLOURED_LOOP) && region->unit_stride && coloured && !live)      \
+            tl_rows_##name(site, region, 1, 1, 0, 0);                                                 \
+        else                                                                                          \
+            tl_general_##name(site, region);                                                          \
     }
 
-/* Sanitized builds are for checking, and one version compiles three times as fast. */
-#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-#define TL_VECTOR_VERSIONS(name, reduces)        \
+#if !defined(__x86_64__)
+#define TL_VERSIONS(name, reduces) TL_VERSION(name, portable, reduces, )
+#define TL_VERSION_TABLE(name) tl_portable_##name, tl_portable_##name, tl_portable_##name
+#elif defined(TL_AVX2_ONLY) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define TL_VERSIONS(name, reduces) TL_VERSION(name, avx2, reduces, TL_FOR_AVX2)
+#define TL_VERSION_TABLE(name) tl_general_##name, tl_avx2_##name, tl_avx2_##name
+#else
+#define TL_VERSIONS(name, reduces)               \
+    TL_VERSION(name, portable, reduces, )        \
     TL_VERSION(name, avx2, reduces, TL_FOR_AVX2) \
     TL_VERSION(name, avx512, reduces, TL_FOR_AVX512)
 #define TL_VERSION_TABLE(name) tl_portable_##name, tl_avx2_##name, tl_avx512_##name
-#else
-#define TL_VECTOR_VERSIONS(name, reduces)
-#define TL_VERSION_TABLE(name) tl_portable_##name, tl_portable_##name, tl_portable_##name
 #endif
 
 #define TL_RUNNERS(name, ...)                                                                             \
@@ -129,8 +132,7 @@
         tl_rows_##name(site, region, 0, site->task->box.colour != TL_ALL_POINTS,                          \
                        TL_REDUCES(__VA_ARGS__) && site->live, 0);                                         \
     }                                                                                                     \
-    TL_VERSION(name, portable, TL_REDUCES(__VA_ARGS__), )                                                 \
-    TL_VECTOR_VERSIONS(name, TL_REDUCES(__VA_ARGS__))                                                     \
+    TL_VERSIONS(name, TL_REDUCES(__VA_ARGS__))                                                            \
     static const tl_declaration *tl_declarations_##name(void)                                             \
     {                                                                                                     \
         typedef struct tl_bindings_##name tl_bindings;                                                    \

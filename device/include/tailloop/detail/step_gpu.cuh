@@ -15,7 +15,7 @@
 #define TL_POINTER_HERE(kind, name) (tl_cursor_##name += tl_jump_##name)
 
 #define TL_LOAD_LANES(kind, name) double tl_lane_##name = tl_identity(kind);
-#define TL_KEEP_TERM(kind, name) tl_lane_##name = tl_combine(kind, tl_lane_##name, tl_term_##name);
+#define TL_KEEP_TERM(kind, name) tl_lane_##name = tl_combine(kind, tl_lane_##name, tl_term_##name.value);
 #define TL_FOLD_TERMS(kind, name)                                         \
     tl_lane_##name = tl_fold_lanes(kind, tl_lane_##name, tl_part->lanes); \
     if (tl_part->partial >= 0)                                            \

@@ -38,8 +38,7 @@
 #define TL_TAKE_INPUT(kind, binding, type, name) , TL_UNUSED const type name
 #define TL_TAKE_OUTPUT(kind, binding, type, name) , TL_UNUSED type *const name
 #define TL_TAKE_COUNTER(name) , TL_UNUSED const int64_t name
-#define TL_TAKE_REDUCTION(kind, name) \
-    , TL_UNUSED double *tl_term_##name, TL_UNUSED const tl_kind tl_kind_##name
+#define TL_TAKE_REDUCTION(kind, name) , TL_UNUSED tl_term *tl_term_##name
 
 /* Locals that are set once, before the loop over points, from operand tl_index of the site tl_at. */
 #define TL_LOAD_FIELD(kind, where, type, name, ...)                            \
@@ -59,7 +58,7 @@
 #define TL_GIVE_INPUT(kind, binding, type, name) , tl_local_##name
 #define TL_GIVE_OUTPUT TL_GIVE_INPUT
 #define TL_GIVE_COUNTER(name) , tl_local_##name
-#define TL_GIVE_REDUCTION(kind, name) , &tl_term_##name, kind
+#define TL_GIVE_REDUCTION(kind, name) , &tl_term_##name
 
 /* TL_FOR_REDUCTIONS(macro, declarations...) expands macro(kind, name) for the reductions alone. */
 #define TL_FOR_REDUCTIONS(macro, ...) TL_EACH(TL_PICK, macro, __VA_ARGS__)
@@ -72,7 +71,7 @@
 #define TL_PICK_COUNTER(...)
 #define TL_PICK_REDUCTION(macro, kind, name) macro(kind, name)
 
-#define TL_OPEN_TERM(kind, name) double tl_term_##name = tl_identity(kind);
+#define TL_OPEN_TERM(kind, name) tl_term tl_term_##name = {kind, 0, tl_identity(kind)};
 #define TL_OR_TRUE(kind, name) || 1
 #define TL_REDUCES(...) (0 TL_FOR_REDUCTIONS(TL_OR_TRUE, __VA_ARGS__))
 
@@ -99,6 +98,19 @@
 #define TL_ACCESS(where, name, x, y, z, component, ...)                                                 \
     tl_##where##_##name[tl_offset(&tl_access_##name, tl_here, (int64_t)(x), (int64_t)(y), (int64_t)(z), \
                                   (int64_t)(component))]
+
+/* What one point gives to a reduction. Once the body is inlined, only `value` is left of it. */
+typedef struct tl_term {
+    tl_kind kind;
+    int given;
+    double value;
+} tl_term;
+
+TL_INLINE void tl_add_to_term(tl_term *term, double value)
+{
+    term->value = term->given ? tl_combine(term->kind, term->value, value) : value;
+    term->given = 1;
+}
 
 typedef struct tl_access {
     int64_t x, y, z, component; /* strides */
