@@ -11,3 +11,29 @@ tl_add_library(tailloop_solve
     STEPS steps/f64.h steps/f32.h
     INCLUDE ../include
     LINK tailloop_core)
+
+# libtailloop_solvers.so: the same archives, device-linked, with only the names in exports.txt showing.
+file(STRINGS exports.txt exports)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS exports.txt)
+list(JOIN exports "; " export_list)
+file(CONFIGURE OUTPUT exports.map CONTENT "{ global: ${export_list}; local: *; };\n")
+file(CONFIGURE OUTPUT shared.c CONTENT "#include <tailloop/solve.h>\n")
+list(TRANSFORM exports PREPEND "LINKER:--undefined=")
+add_library(tailloop_solvers SHARED ${CMAKE_CURRENT_BINARY_DIR}/shared.c)
+target_link_libraries(tailloop_solvers PRIVATE tailloop_solve)
+target_link_options(tailloop_solvers PRIVATE
+    "$<HOST_LINK:${exports};LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map>")
+set_target_properties(tailloop_solvers PROPERTIES
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+    LINK_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/exports.map
+    CUDA_RESOLVE_DEVICE_SYMBOLS ${TAILLOOP_HAS_CUDA})
+set_property(GLOBAL APPEND PROPERTY tl_real_targets tailloop_solvers)
+include(GNUInstallDirs)
+install(TARGETS tailloop_solvers)
+
+option(TAILLOOP_HYPRE "Build the benchmark against hypre, which needs libhypre-dev" OFF)
+if(TAILLOOP_HYPRE)
+    add_subdirectory(../hypre_bench ../hypre_bench)
+endif()

@@ -23,9 +23,8 @@ static table new_table(tl_solver *solver, solve_grid *grid)
         rows.length += grid->count[axis] + 2;
     }
     rows.values = tl_solve_allocate(solver, (size_t)rows.length * TABLE_COMPONENTS, sizeof(double));
-    for (int component = 0; rows.values && component < TABLE_COMPONENTS; component++)
-        for (int64_t i = 0; component != FACE && component != INFLOW && i < rows.length; i++)
-            rows.values[component * rows.length + i] = 1;
+    for (int64_t i = MASS * rows.length; rows.values && i < TABLE_COMPONENTS * rows.length; i++)
+        rows.values[i] = 1;
     return rows;
 }
 
@@ -58,6 +57,8 @@ static table finest_table(tl_solver *solver)
             face[i] = solver->most_k / (solver->spacing[axis] * solver->spacing[axis]);
         face[1] = tl_solve_side_face(solver, low, solver->most_k);
         face[count + 1] = tl_solve_side_face(solver, high, solver->most_k);
+        double *outer = stretch(&rows, grid, axis, OUTER);
+        outer[1] = outer[count + 1] = !grid->periodic[axis];
         inflow[1] += tl_solve_side_inflow(solver, low);
         inflow[count] += tl_solve_side_inflow(solver, high);
     }

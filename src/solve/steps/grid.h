@@ -12,15 +12,18 @@
 #ifndef SOLVE_STEPS_GRID_H
 #define SOLVE_STEPS_GRID_H
 
+/* Nine loops for each of more than a hundred steps would take minutes to compile, and most would never run. */
+#define TL_AVX2_ONLY
 #include <tailloop/step.h>
 
 #define NAMED(name) TL_JOIN(TL_JOIN(solve_, name), TL_JOIN(_, PRECISION))
 
 enum { SINK_GHOST = -1, SINK_HELD = -2, SINK_INERT = -3 };
 
-/* Components of a table. INFLOW is what the flux sides add to f. The others are a coarse point's weights in
- * the odd points before and after it, and the next coarse point's in the one after. */
-enum { FACE, MASS, INFLOW, WEIGHT_BEFORE, WEIGHT_AFTER, WEIGHT_NEXT, TABLE_COMPONENTS };
+/* Components of a table. OUTER is 1 for a face that leads to a held value, and INFLOW is what the flux sides
+ * add to f. The weights are a coarse point's in the odd points before and after it, and the next coarse
+ * point's in the one after. */
+enum { FACE, OUTER, INFLOW, MASS, WEIGHT_BEFORE, WEIGHT_AFTER, WEIGHT_NEXT, TABLE_COMPONENTS };
 
 typedef struct solve_grid {
     int64_t count[3];

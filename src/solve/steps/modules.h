@@ -3,13 +3,21 @@
 #ifndef SOLVE_STEPS_MODULES_H
 #define SOLVE_STEPS_MODULES_H
 
+/* clang-format off */
+#undef TL_FAST_LOOPS
+#define TL_FAST_LOOPS (TL_PLAIN_LOOP | TL_REDUCING_LOOP)
+#include "uniform.h"
+#include "vectors.h"
+#include "transfer.h"
+
+#undef TL_FAST_LOOPS
+#define TL_FAST_LOOPS 0
 #include "balance.h"
 #include "coarsen.h"
 #include "discretise.h"
 #include "floating.h"
-#include "transfer.h"
-#include "vectors.h"
 #include "verdicts.h"
+/* clang-format on */
 
 #define FORM constant_2d
 #define AXES 2
@@ -30,8 +38,6 @@
 #define AXES 3
 #define VARIABLE 1
 #include "stencil.h"
-
-#include "uniform.h"
 
 #define STENCIL_STEPS apply, defect, scale, smooth, sweep, overrelax, residual, compare
 #define EACH_FORM(unused, step) \

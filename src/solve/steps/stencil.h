@@ -25,7 +25,7 @@
               MASS_X * ((real)grid.c * MASS_Y * MASS_Z)}
 #define IS_FREE(a) 1
 #define IS_HELD(side, x, y, z) \
-    (!grid.periodic[(side) / 2] & ((int)((x) ? TL_X : (y) ? TL_Y : TL_Z) == ((side) % 2 ? (int)grid.count[(side) / 2] : 1)))
+    (((x) ? &ALONG_X(faces, OUTER) : (y) ? &ALONG_Y(faces, OUTER) : &ALONG_Z(faces, OUTER))[(side) % 2] > 0)
 #endif
 /* clang-format on */
 
@@ -33,15 +33,8 @@
 #define CAN_MOVE(a, diagonal) (IS_FREE(a) & ((diagonal) > 0))
 #define HAS_PARITY(parity) (((int)(TL_X + TL_Y + TL_Z) & 1) == (parity))
 
-/* q = A p, and p . q */
-TL_STEP(FORMED(apply), OPERATOR, TL_READ(real, p, 1), TL_WRITE(real, q), TL_SUM(pq))
-{
-    const star a = STAR;
-    const cross v = CROSS(p);
-    const real product = product_of(a, v, AXES);
-    TL_AT(q) = IS_FREE(a) ? product : 0;
-    TL_REDUCE(pq, (double)v.centre * product);
-}
+#undef TL_FAST_LOOPS
+#define TL_FAST_LOOPS TL_PLAIN_LOOP
 
 /* r = b - A v */
 TL_STEP(FORMED(defect), OPERATOR, TL_READ(real, b, 0), TL_READ(real, v, 1), TL_WRITE(real, r))
@@ -73,6 +66,9 @@ TL_STEP(FORMED(smooth), OPERATOR, TL_READ(real, b, 0), TL_READ(real, v, 1), TL_W
     TL_AT(next) = CAN_MOVE(a, diagonal) ? chosen : 0;
 }
 
+#undef TL_FAST_LOOPS
+#define TL_FAST_LOOPS (TL_PLAIN_LOOP | TL_REDUCING_LOOP)
+
 /* next = u + step (f - A u) / diagonal + inertia (u - the iterate before u, which `next` still holds) */
 TL_STEP(FORMED(sweep), OPERATOR, SOURCE_TERMS, TL_READ(real, u, 1), TL_UPDATE(real, next),
         TL_VALUE(double, step), TL_VALUE(double, inertia), TL_MAX(change))
@@ -87,6 +83,9 @@ TL_STEP(FORMED(sweep), OPERATOR, SOURCE_TERMS, TL_READ(real, u, 1), TL_UPDATE(re
     TL_REDUCE(change, fabs(value - v.centre));
 }
 
+#undef TL_FAST_LOOPS
+#define TL_FAST_LOOPS TL_COLOURED_LOOP
+
 /* u += omega (f - A u) / diagonal, over one colour. `same` is u again. */
 TL_STEP(FORMED(overrelax), OPERATOR, SOURCE_TERMS, TL_READ(real, u, 1), TL_WRITE(real, same),
         TL_VALUE(double, omega), TL_MAX(change))
@@ -98,6 +97,19 @@ TL_STEP(FORMED(overrelax), OPERATOR, SOURCE_TERMS, TL_READ(real, u, 1), TL_WRITE
     const real value = CAN_MOVE(a, diagonal) ? moved : v.centre;
     TL_AT(same) = value;
     TL_REDUCE(change, fabs(value - v.centre));
+}
+
+#undef TL_FAST_LOOPS
+#define TL_FAST_LOOPS TL_REDUCING_LOOP
+
+/* q = A p, and p . q */
+TL_STEP(FORMED(apply), OPERATOR, TL_READ(real, p, 1), TL_WRITE(real, q), TL_SUM(pq))
+{
+    const star a = STAR;
+    const cross v = CROSS(p);
+    const real product = product_of(a, v, AXES);
+    TL_AT(q) = IS_FREE(a) ? product : 0;
+    TL_REDUCE(pq, (double)v.centre * product);
 }
 
 /* The squared norms of f - A u, and of diagonal u, whose rounding is what limits the first. */
