@@ -74,7 +74,7 @@ SCENARIO(tiling_across_iterations_keeps_the_bits_with_any_threads, ON_CPU)
         check_plate(team, (tl_shape){.x = 263, .y = 131}, 1, 5);
         check_plate(team, i % 2 ? (tl_shape){.x = 1201, .y = 1499} : (tl_shape){.x = 20011, .y = 101}, 19, 2);
         check_cube(team,
-                   i % 2 ? (tl_shape){.x = 131, .y = 211, .z = 67} : (tl_shape){.x = 1031, .y = 61, .z = 37},
+                   i % 2 ? (tl_shape){.x = 131, .y = 211, .z = 67} : (tl_shape){.x = 16411, .y = 13, .z = 11},
                    11);
         tl_context_destroy(team);
     }

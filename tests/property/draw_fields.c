@@ -11,7 +11,7 @@ static void draw_size(struct world *world, grid_size size)
                                                 {263, 37, 1}, {1031, 11, 1}, {3, 2749, 1},
                                                 {23, 23, 23}, {269, 7, 7},   {1, 101, 89}};
     static const int64_t past_the_cache[][3] = {
-        {70001, 1, 1}, {2309, 31, 1}, {263, 271, 1}, {43, 41, 37}, {2063, 7, 5}};
+        {70001, 1, 1}, {2309, 31, 1}, {263, 271, 1}, {43, 41, 37}, {16411, 5, 1}};
     if (size == PAST_THE_CACHE)
         memcpy(world->size, past_the_cache[draw(world, COUNT_OF(past_the_cache))], sizeof world->size);
     else if (size == PAST_ONE_BLOCK)

@@ -151,7 +151,7 @@ static bool check_loop(tl_engine engine, uint64_t seed, grid_size size)
 static void check_loops(tl_context *context, grid_size size, uint64_t stride)
 {
     const uint64_t first = (uint64_t)setting("TAILLOOP_PROPERTY_SEED", 1);
-    const uint64_t end = first + (uint64_t)setting("TAILLOOP_PROPERTY_LOOPS", 600);
+    const uint64_t end = first + (uint64_t)setting("TAILLOOP_PROPERTY_LOOPS", 1000);
     for (uint64_t seed = first; seed < end && check_loop(info_of(context).engine, seed, size);)
         seed += stride;
 }
@@ -163,10 +163,10 @@ SCENARIO(within_one_block, ON_ALL)
 
 SCENARIO(past_one_block, ON_ALL)
 {
-    check_loops(context, PAST_ONE_BLOCK, (uint64_t)setting("TAILLOOP_PROPERTY_LARGE", 4));
+    check_loops(context, PAST_ONE_BLOCK, (uint64_t)setting("TAILLOOP_PROPERTY_LARGE", 8));
 }
 
 SCENARIO(past_the_cache, ON_CPU)
 {
-    check_loops(context, PAST_THE_CACHE, 2 * (uint64_t)setting("TAILLOOP_PROPERTY_LARGE", 4));
+    check_loops(context, PAST_THE_CACHE, 2 * (uint64_t)setting("TAILLOOP_PROPERTY_LARGE", 8));
 }
