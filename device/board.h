@@ -27,6 +27,14 @@ TL_ROUTINE void tl_publish_progress(const tl_program *program, int32_t index)
     tl_store_release_64(&board->sequence, (uint64_t)program->settings->epoch << 32 | number);
 }
 
+TL_INLINE tl_reason tl_stop_request(const tl_program *program, int64_t now)
+{
+    const int64_t limit = program->settings->time_limit;
+    if (tl_load_acquire(&program->loops[0].board->cancel))
+        return TL_CANCELLED;
+    return limit > 0 && now - program->state->started_at >= limit ? TL_TIMED_OUT : TL_NOT_STOPPED;
+}
+
 TL_ROUTINE void tl_look_for_stop(const tl_program *program, int64_t now)
 {
     tl_state *state = program->state;
@@ -34,10 +42,8 @@ TL_ROUTINE void tl_look_for_stop(const tl_program *program, int64_t now)
     state->work = 0;
     state->polled_at = now;
     state->pausing = settings->slice > 0 && now - state->launched_at >= settings->slice;
-    if (tl_load_acquire(&program->loops[0].board->cancel))
-        state->stopping = TL_CANCELLED;
-    else if (settings->time_limit > 0 && now - state->started_at >= settings->time_limit)
-        state->stopping = TL_TIMED_OUT;
+    if (!state->stopping)
+        state->stopping = tl_stop_request(program, now);
 }
 
 /* Publishes the progress of the loops around the position, and of the one that was checked last. */

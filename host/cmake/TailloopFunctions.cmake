@@ -1,5 +1,6 @@
 # tailloop_add_steps(<target> <steps file>...)
 #     Compiles each steps file for the CPU and for the GPU, with the flags that make both give the same bits.
+#     TAILLOOP_EXTRA_STEP_FLAGS comes last for the C compiler, so -O0 there makes steps quick to build and debug.
 # tailloop_add_kernels(<target> <.cu file>...)
 #     Compiles files of kernels so that the scheduler can launch them.
 
@@ -21,8 +22,12 @@ function(_tailloop_add_wrapper target file suffix first_line)
     set_source_files_properties("${wrapper}" TARGET_DIRECTORY ${target} PROPERTIES COMPILE_OPTIONS "${ARGN}")
 endfunction()
 
+# Clang unrolls short vector loops by itself.
 function(_tailloop_add_cpu_steps target file)
-    _tailloop_add_wrapper(${target} "${file}" cpu.c "#define TL_STEPS_CPU" ${TAILLOOP_CPU_STEP_FLAGS})
+    if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+        set(unrolling -funroll-loops --param=max-unroll-times=4 --param=max-unrolled-insns=80)
+    endif()
+    _tailloop_add_wrapper(${target} "${file}" cpu.c "#define TL_STEPS_CPU" ${unrolling} ${TAILLOOP_CPU_STEP_FLAGS})
 endfunction()
 
 # Without CUDA the C compiler makes an empty GPU half.

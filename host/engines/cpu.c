@@ -3,6 +3,7 @@
 #include "batch.h"
 #include "team.h"
 
+#include "board.h"
 #include "planner/access.h"
 
 #include <stdlib.h>
@@ -16,10 +17,14 @@ typedef struct cpu_plan {
 static tl_status drain(tl_plan_data *plan)
 {
     tl_batch *batch = &((cpu_plan *)plan->engine_data)->batch;
-    if (batch->count > 0) {
-        tl_sweep(batch);
-        plan->program.state->passes++;
-    }
+    const tl_program *program = &plan->program;
+    if (batch->count == 0)
+        return TL_OK;
+    tl_sweep(batch);
+    program->state->passes++;
+    /* The count of work cannot know how slow a step is, so a stop that is waiting brings the next poll forward. */
+    if (tl_stop_request(program, program->settings->time_limit ? tl_device_nanoseconds() : 0))
+        program->state->work = program->poll_work;
     return TL_OK;
 }
 

@@ -146,8 +146,12 @@ tl_status tl_wait_for_gpu(tl_plan_data *plan, double seconds)
     const tl_report *report = plan->program.report;
     const cudaError_t error = wait_for_event(gpu->ended, seconds);
     float milliseconds;
-    if (error == cudaErrorNotReady)
+    if (error == cudaErrorNotReady) {
+        /* Some versions of the runtime keep this answer as the thread's last error. */
+        if (cudaPeekAtLastError() == cudaErrorNotReady)
+            cudaGetLastError();
         return TL_PENDING;
+    }
     if (error != cudaSuccess)
         return abandon(plan, tl_cuda(error, "a kernel of the loop, or waiting for it,"));
     if (tl_load_acquire(&report->serial) == plan->program.settings->serial && report->state.end == TL_FAILED)

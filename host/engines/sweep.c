@@ -8,10 +8,8 @@
 #include "batch.h"
 #include "team.h"
 
-#include <stdlib.h>
-
-/* Half of a small L2 cache, and rows that are long enough for vectors and prefetchers to pay. */
-enum { TILE_BYTES = 192 << 10, TILE_WIDTH = 4 * TL_CHUNK };
+/* A quarter of a small L2 cache, which also holds what lies around the tile. */
+enum { TILE_BYTES = 128 << 10 };
 
 /* Along the batch's axis, a group's share runs from `from + lean * skew` to `to - lean * skew`. */
 typedef struct piece {
@@ -93,21 +91,10 @@ static void run_band(void *argument, int part)
             run_piece(batch, (piece){cut_before(batch, seam), cut_before(batch, seam), -1});
 }
 
-static int64_t tune(const char *name, int64_t value)
-{
-    const char *e = getenv(name);
-    return e ? atol(e) : value;
-}
-
 /* Tiles pay where a later task finds in the cache what an earlier one left, or one slice of a 3D grid what
  * the last one did. An axis is cut only if the skew along it is small. */
 static void choose_tiles(tl_batch *batch)
 {
-    static int64_t tb, tw;
-    if (!tb) {
-        tb = tune("TB", TILE_BYTES);
-        tw = tune("TW", TILE_WIDTH);
-    }
     int64_t size[3];
     bool may_cut[3];
     double points = 1;
@@ -117,14 +104,14 @@ static void choose_tiles(tl_batch *batch)
         points *= (double)size[axis];
         batch->tile[axis] = 0;
     }
-    int64_t room = tl_greatest(tb / tl_greatest(batch->point_bytes, 8), TL_CHUNK);
+    int64_t room = tl_greatest(TILE_BYTES / tl_greatest(batch->point_bytes, 8), TL_CHUNK);
     /* Groups that lie far apart would leave most of the tiles empty. */
     if (points <= 2.0 * (double)room * batch->parts || points > 16.0 * (double)batch->largest->points ||
         (batch->task_count == 1 && size[2] == 1))
         return;
-    const int64_t width = size[1] * size[2] == 1 ? room / TL_CHUNK * TL_CHUNK : tw;
-    if (may_cut[0] && size[0] > 2 * width && (batch->skew[1] + batch->skew[2] > 4 || size[0] > room / 2))
-        batch->tile[0] = width;
+    /* Prefetchers want long rows, so a row is cut only if it alone overfills the tile. */
+    if (may_cut[0] && size[0] > 2 * room)
+        batch->tile[0] = room / TL_CHUNK * TL_CHUNK;
     room = tl_greatest(room / (batch->tile[0] ? batch->tile[0] : size[0]), 1);
     int64_t height = size[2] > 1 && may_cut[2] ? 1 : room;
     while (height * height < 2 * room)

@@ -113,15 +113,16 @@ static tl_status add_task(tl_window *window, const tl_node *node, tl_outline *ou
     const tl_item *item = node->item;
     TL_TRY(TL_APPEND(plan->tasks, (tl_task){item->box, item->step->index, node->first_operand, node->lazy}));
     TL_TRY(TL_APPEND(plan->task_items, item));
+    int64_t planes = 0;
     for (int32_t i = 0; i < node->touch_count; i++) {
         const tl_touch *touch = &window->touches.items[node->first_touch + i];
+        planes += touch->anywhere ? 1 : tl_least(item->bindings[touch->declaration].field->size[3], 256);
         TL_TRY(add_footprint(plan, outline, touch, item->bindings[touch->declaration].field));
     }
     const bool reduces = node != &TL_LAST(window->nodes) && node[1].finishes;
     outline->reduces = outline->reduces || (reduces && !node->lazy);
     outline->reduces_if_live = outline->reduces_if_live || reduces;
-    outline->work +=
-        tl_box_points(&item->box) * tl_greatest(node->touch_count, 1) / (item->box.colour ? 2 : 1);
+    outline->work += tl_box_points(&item->box) * tl_greatest(planes, 1) / (item->box.colour ? 2 : 1);
     outline->work = tl_least(outline->work, TL_FAR);
     return TL_OK;
 }

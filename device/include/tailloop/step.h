@@ -78,8 +78,8 @@
 #define TL_FUNCTION TL_INLINE
 #define TL_CONSTANT static TL_ON_DEVICE const __attribute__((unused))
 
-/* A step has three fast CPU loops for each of three instruction sets, beside a general loop that gives the
- * same bits. A file of very many steps compiles faster with fewer: define TL_AVX2_ONLY before it includes
+/* A step has up to four fast CPU loops for each of three instruction sets, beside a general loop that gives
+ * the same bits. A file of very many steps compiles faster with fewer: define TL_AVX2_ONLY before it includes
  * this header, and define TL_FAST_LOOPS anew before any step, as the loops that the following steps need. */
 enum { TL_PLAIN_LOOP = 1, TL_REDUCING_LOOP = 2, TL_COLOURED_LOOP = 4 };
 #ifndef TL_FAST_LOOPS

@@ -92,7 +92,7 @@
                 }                                                                                        \
     }
 
-/* One function for an instruction set. Strided views, and a colour that reduces, share the general loop. */
+/* One function for an instruction set. Strided views take the general loop. */
 #define TL_VERSION(name, version, reduces, attribute)                                                 \
     attribute static void tl_##version##_##name(const tl_site *site, const tl_region *region)         \
     {                                                                                                 \
@@ -103,6 +103,9 @@
             tl_rows_##name(site, region, 1, 0, 1, 0);                                                 \
         else if (((TL_FAST_LOOPS)&TL_COLOURED_LOOP) && region->unit_stride && coloured && !live)      \
             tl_rows_##name(site, region, 1, 1, 0, 0);                                                 \
+        else if (((TL_FAST_LOOPS)&TL_REDUCING_LOOP) && ((TL_FAST_LOOPS)&TL_COLOURED_LOOP) &&          \
+                 region->unit_stride && live)                                                         \
+            tl_rows_##name(site, region, 1, 1, 1, 0);                                                 \
         else                                                                                          \
             tl_general_##name(site, region);                                                          \
     }
