@@ -1,0 +1,23 @@
+find_package(OpenMP COMPONENTS C)
+option(TAILLOOP_NATIVE_BASELINES "Compile the benchmark's CPU baselines for this very CPU" ON)
+if(NOT OpenMP_C_FOUND)
+    message(STATUS "tailloop: no OpenMP found, so there is no `tailloop bench`: its baselines would be unfair")
+    return()
+endif()
+
+tl_add_library(tailloop_bench
+    SOURCES command.c cpu_baselines.c cpu_variant.c engine_variant.c measure.c report.c workloads.c
+    STEPS cavity_steps.h jacobi_steps.h slabs_steps.h
+    CUDA gpu_variant.cu kernels.cu
+    LINK tailloop_solve tailloop_files OpenMP::OpenMP_C m)
+if(NOT TAILLOOP_HAS_CUDA)
+    target_sources(tailloop_bench PRIVATE no_cuda.c)
+endif()
+
+include(CheckCCompilerFlag)
+check_c_compiler_flag(-march=native TAILLOOP_HAS_MARCH_NATIVE)
+set(options -O3 -ffp-contract=fast -fno-math-errno -fno-trapping-math)
+if(TAILLOOP_NATIVE_BASELINES AND TAILLOOP_HAS_MARCH_NATIVE)
+    list(APPEND options -march=native)
+endif()
+set_source_files_properties(cpu_baselines.c PROPERTIES COMPILE_OPTIONS "${options}")

@@ -1,0 +1,201 @@
+/* Every variant runs once to warm up and be verified. Then the variants take turns, so that whatever disturbs
+ * the machine disturbs them alike. */
+#include "measure.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+/* The serial engine checks each access, and sits out runs of more point updates than this. */
+#define MOST_SERIAL_UPDATES 2e7
+
+typedef struct contest {
+    const bench_workload *workload;
+    bench_job job;
+    variant variants[MOST_VARIANTS];
+    int count;
+    double *initial[MOST_ARRAYS];
+    double *result, *first_result, *engine_result;
+    double seconds[MOST_VARIANTS][MOST_RUNS];
+} contest;
+
+static void enter(contest *all, const bench_options *options, variant entry)
+{
+    entry.workload = all->workload;
+    entry.job = all->job;
+    entry.device = options->device;
+    all->variants[all->count++] = entry;
+}
+
+/* Baselines come first, so that the result to match is a hand-written one wherever there is one. */
+static void choose_variants(contest *all, const bench_options *options)
+{
+    const bench_workload *work = all->workload;
+    const bool cpu = options->cpu && !work->needs_gpu;
+    for (int i = 0; cpu && i < 2 && work->baselines[i].name; i++)
+        enter(all, options,
+              (variant){.kind = &cpu_baseline_variant, .name = work->baselines[i].name, .which = i});
+    for (int i = 0; options->gpu && gpu_baseline_name(work, i); i++)
+        enter(all, options,
+              (variant){.kind = &gpu_baseline_variant,
+                        .name = gpu_baseline_name(work, i),
+                        .which = i,
+                        .on_gpu = true});
+    for (tl_engine engine = TL_ENGINE_CDP; tl_engine_name(engine); engine++) {
+        const bool on_gpu = engine != TL_ENGINE_CPU && engine != TL_ENGINE_SERIAL;
+        const bool too_slow =
+            engine == TL_ENGINE_SERIAL &&
+            (double)points_of(all->job.size) * (double)all->job.iterations > MOST_SERIAL_UPDATES;
+        const bool refused = engine == TL_ENGINE_PERSISTENT && work->needs_gpu;
+        if ((on_gpu ? options->gpu : cpu) && !too_slow && !refused &&
+            tl_engine_usable(engine, options->device) == TL_OK)
+            enter(all, options,
+                  (variant){.kind = &engine_variant,
+                            .name = tl_engine_name(engine),
+                            .which = (int)engine,
+                            .on_gpu = on_gpu,
+                            .is_engine = true});
+    }
+}
+
+static tl_status time_run(const contest *all, variant *entry, double *seconds)
+{
+    tl_status status = TL_OK;
+    for (int array = 0; status == TL_OK && array < all->workload->array_count; array++)
+        status = entry->kind->reset(entry, array, all->initial[array]);
+    /* Another variant's threads may still be spinning. */
+    if (!entry->on_gpu)
+        nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
+    const double start = seconds_now();
+    status = status == TL_OK ? entry->kind->run(entry) : status;
+    *seconds = seconds_now() - start;
+    return status;
+}
+
+static bool is_near(const double *result, const double *expected, int64_t count, double tolerance)
+{
+    double largest = 0;
+    for (int64_t i = 0; i < count; i++)
+        largest = fabs(expected[i]) > largest ? fabs(expected[i]) : largest;
+    for (int64_t i = 0; i < count; i++)
+        if (!(fabs(result[i] - expected[i]) <= tolerance * largest))
+            return false;
+    return largest > 0 && isfinite(largest);
+}
+
+/* With no baseline to compare with, a solver must have brought the residual of -div grad u = 1 down: at least
+ * by half in each iteration but the first two. */
+static bool solves_poisson(const double *u, const bench_job *job)
+{
+    const grid size = job->size;
+    const int64_t slice = size.z > 1 ? size.x * size.y : 0;
+    double squares = 0, count = 0;
+    for (int64_t z = slice > 0; z < size.z - (slice > 0); z++)
+        for (int64_t y = 1; y < size.y - 1; y++)
+            for (int64_t i = z * slice + y * size.x + 1; i < z * slice + (y + 1) * size.x - 1; i++) {
+                const double residual = 1 - 6 * u[i] + u[i - 1] + u[i + 1] + u[i - size.x] + u[i + size.x] +
+                                        u[i - slice] + u[i + slice];
+                squares += residual * residual;
+                count++;
+            }
+    return sqrt(squares / count) <= fmax(pow(0.5, (double)job->iterations - 2), 1e-7);
+}
+
+/* A variant must match the first to rounding, and an engine must match the first engine to the bit. */
+static bool verify(contest *all, int index)
+{
+    const int64_t count = points_of(all->job.size);
+    const size_t bytes = (size_t)count * sizeof(double);
+    if (index == 0)
+        memcpy(all->first_result, all->result, bytes);
+    if (all->variants[index].is_engine && (index == 0 || !all->variants[index - 1].is_engine))
+        memcpy(all->engine_result, all->result, bytes);
+    if (all->variants[index].is_engine && memcmp(all->result, all->engine_result, bytes) != 0)
+        return false;
+    if (all->workload->method == TL_METHOD_MGCG && !all->workload->describe)
+        return solves_poisson(all->result, &all->job);
+    return is_near(all->result, all->first_result, count, all->workload->tolerance);
+}
+
+static int compare_doubles(const void *left, const void *right)
+{
+    const double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static tl_status set_up(contest *all)
+{
+    const int64_t count = points_of(all->job.size);
+    double **results[] = {&all->result, &all->first_result, &all->engine_result};
+    for (int i = 0; i < 3 + all->workload->array_count; i++) {
+        double *array = allocate_array(count);
+        if (!array)
+            return TL_ERROR_MEMORY;
+        *(i < 3 ? results[i] : &all->initial[i - 3]) = array;
+        for (int64_t k = 0; i >= 3 && k < count; k++)
+            array[k] = all->workload->initial(i - 3, k);
+    }
+    return TL_OK;
+}
+
+static tl_status hold(contest *all, int runs, bench_row *rows)
+{
+    if (set_up(all) != TL_OK)
+        return TL_ERROR_MEMORY;
+    for (int run = -1; run < runs; run++)
+        for (int i = 0; i < all->count; i++) {
+            variant *entry = &all->variants[i];
+            tl_status status = run < 0 ? entry->kind->open(entry) : TL_OK;
+            status = status == TL_OK ? time_run(all, entry, &all->seconds[i][run < 0 ? 0 : run]) : status;
+            status = status == TL_OK && run < 0 ? entry->kind->fetch(entry, all->result) : status;
+            if (status != TL_OK)
+                return tl_fail(status, "%s: %s", entry->name, tl_error());
+            if (run < 0)
+                rows[i] = (bench_row){all->workload,
+                                      all->job.size,
+                                      entry->name,
+                                      entry->on_gpu,
+                                      verify(all, i),
+                                      all->job.iterations,
+                                      0,
+                                      0,
+                                      0};
+        }
+    for (int i = 0; i < all->count; i++) {
+        double *seconds = all->seconds[i];
+        qsort(seconds, (size_t)runs, sizeof *seconds, compare_doubles);
+        const double median = (seconds[(runs - 1) / 2] + seconds[runs / 2]) / 2;
+        rows[i].microseconds = 1e6 * median / (double)all->job.iterations;
+        rows[i].spread = (seconds[runs - 1] - seconds[0]) / median;
+        rows[i].launches = (double)all->variants[i].launches / (double)all->job.iterations;
+    }
+    return TL_OK;
+}
+
+/* Past some thousands of sweeps a small grid has converged, so no run is longer than this. */
+enum { MOST_ITERATIONS = 8192 };
+
+tl_status measure(const bench_workload *workload, grid size, const bench_options *options, bench_row *rows,
+                  int *count)
+{
+    int64_t iterations = options->iterations ? options->iterations : workload->iterations;
+    if (iterations == 0)
+        iterations =
+            (int64_t)fmin(fmin(workload->point_updates / (double)points_of(size), (double)(size.x * size.x)),
+                          MOST_ITERATIONS) +
+            1;
+    iterations = (iterations + workload->check_every - 1) / workload->check_every * workload->check_every;
+    contest all = {.workload = workload, .job = {size, iterations, workload->check_every, options->threads}};
+    choose_variants(&all, options);
+    const tl_status status = all.count ? hold(&all, options->runs, rows + *count) : TL_OK;
+    *count += status == TL_OK ? all.count : 0;
+    for (int i = 0; i < all.count; i++)
+        all.variants[i].kind->close(&all.variants[i]);
+    for (int i = 0; i < MOST_ARRAYS; i++)
+        free(all.initial[i]);
+    free(all.result);
+    free(all.first_result);
+    free(all.engine_result);
+    return status;
+}

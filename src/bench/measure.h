@@ -1,0 +1,31 @@
+/* Timing and verifying all the variants of one workload at one size. */
+#ifndef TAILLOOP_BENCH_MEASURE_H
+#define TAILLOOP_BENCH_MEASURE_H
+
+#include "variant.h"
+
+enum { MOST_VARIANTS = 12, MOST_RUNS = 101 };
+
+typedef struct bench_options {
+    grid size;      /* all 0 for the workload's own sizes */
+    int iterations; /* 0 for the workload's own */
+    int runs, threads, device;
+    bool cpu, gpu; /* which side's variants run */
+} bench_options;
+
+typedef struct bench_row {
+    const bench_workload *workload;
+    grid size;
+    const char *variant;
+    bool on_gpu, verified;
+    int64_t iterations;
+    double microseconds; /* the median, for an iteration */
+    double spread;       /* the slowest run less the fastest, over the median */
+    double launches;
+} bench_row;
+
+/* Appends up to MOST_VARIANTS rows. */
+tl_status measure(const bench_workload *workload, grid size, const bench_options *options, bench_row *rows,
+                  int *count);
+
+#endif

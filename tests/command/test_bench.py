@@ -1,0 +1,60 @@
+"""The benchmark's rows and its verification. Times are only checked to be there."""
+
+from harness import COMMAND, MODEL, CommandTest, Json, main, strict_json
+
+GPU_ENGINES = {"cdp", "graph", "persistent", "host"}
+GPU_BASELINES = {"baseline-sync", "baseline-queued", "baseline-graph"}
+
+
+class Bench(CommandTest):
+    def rows(self, options: str, program: str = COMMAND) -> dict[str, Json]:
+        report = strict_json(self.call(f"bench --json --runs 1 {options}", program=program).stdout)
+        self.assertGreater(report["machine"]["threads"], 0)
+        for row in report["rows"]:
+            self.assertIs(row["verified"], True, row)
+            self.assertGreater(row["us_per_iteration"], 0)
+            self.assertEqual(row["spread"], 0)
+        return {f"{row['workload']} {row['variant']}": row for row in report["rows"]}
+
+    def test_every_cpu_variant_agrees(self) -> None:
+        rows = self.rows("--only cpu --size 131x37 --iterations 8")
+        variants = {"baseline-openmp", "cpu", "serial"}
+        expected = {f"{work} {way}" for work in ("slabs", "jacobi", "cg", "cavity") for way in variants}
+        self.assertEqual(set(rows), expected | {"slabs baseline-fused", "vcycle cpu", "vcycle serial"})
+        self.assertEqual(rows["slabs baseline-openmp"]["launches_per_iteration"], 2 + 10 + 3)
+        self.assertLessEqual(rows["slabs cpu"]["launches_per_iteration"], 1)
+        self.assertEqual(rows["jacobi cpu"]["size"], "131x37")
+
+    def test_3d_agrees(self) -> None:
+        rows = self.rows("--only cpu --size 19x11x13 --iterations 6")
+        self.assertEqual({row["workload"] for row in rows.values()}, {"jacobi", "vcycle"})
+
+    def test_every_gpu_variant_agrees_on_the_model(self) -> None:
+        rows = self.rows("--only gpu --size 37x23 --iterations 4", MODEL)
+        for work, variants in {
+            "slabs": GPU_ENGINES | GPU_BASELINES | {"baseline-fused-kernel"},
+            "jacobi": GPU_ENGINES | GPU_BASELINES,
+            "cg": GPU_ENGINES | GPU_BASELINES,
+            "vcycle": GPU_ENGINES,
+            "cavity": GPU_ENGINES,
+            "three-kernels": GPU_ENGINES - {"persistent"} | GPU_BASELINES,
+        }.items():
+            self.assertEqual({row["variant"] for row in rows.values() if row["workload"] == work}, variants)
+
+    def test_table_and_plot(self) -> None:
+        table = self.call("bench jacobi --only cpu --size 32x32 --runs 1 --plot speed.png").stdout
+        self.assertRegex(table, r"jacobi +32x32 +baseline-openmp .* 1\.00x")
+        self.assertEqual((self.folder / "speed.png").read_bytes()[1:4], b"PNG")
+
+    def test_bad_usage(self) -> None:
+        self.refused("bench stokes", 'unknown workload "stokes"')
+        self.refused("bench --runs 0", "--runs needs a whole number")
+        self.refused("bench --size 3x3", "at least 4 points")
+        self.refused("bench slabs --size 8x8x8", "no 3D size")
+        self.refused("bench --fast 1", "unknown option --fast")
+        self.refused("bench --plot missing/speed.png", "missing/speed.png")
+        self.refused("bench three-kernels --only cpu", "needs a GPU")
+
+
+if __name__ == "__main__":
+    main()
