@@ -1,7 +1,4 @@
 # The target tailloop::tailloop, and what `cmake --install` and `cpack` hand to users.
-if(NOT TARGET tailloop_solve)
-    return()
-endif()
 
 add_library(tailloop INTERFACE)
 add_library(tailloop::tailloop ALIAS tailloop)

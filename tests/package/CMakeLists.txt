@@ -22,7 +22,7 @@ if(TAILLOOP_HAS_CUDA)
 endif()
 
 # Users' programs are not built with the sanitizers that an installed library would then need.
-if(TAILLOOP_SANITIZE OR NOT TARGET tailloop)
+if(TAILLOOP_SANITIZE)
     return()
 endif()
 

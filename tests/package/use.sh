@@ -34,7 +34,12 @@ fetch() {
     git -C repository init -q -b main
     git -C repository add -A
     git -C repository -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false commit -q -m Snapshot
-    run_project -DREPOSITORY="file://$work/repository" "$@"
+    run_project -DREPOSITORY="file://$work/repository" -DTAILLOOP_EXTRA_STEP_FLAGS=-O0 "$@"
+}
+
+# nvlink takes the device runtime out of libcudadevrt only if some kernel calls it.
+holds_device_runtime() {
+    [[ $(nm "$1") == *__cudaRegisterLinkedBinary_*cuda_device_runtime* ]]
 }
 
 case $way in
@@ -63,12 +68,15 @@ makefile)
     ;;
 fetched_without_cuda)
     fetch -DLANGUAGES="C;CXX"
-    if nm project-build/slab | grep -w cudaMalloc; then
-        fail "a build without CUDA holds CUDA's runtime"
-    fi
+    [[ $(nm project-build/slab) != *cudaMalloc* ]] || fail "a build without CUDA holds CUDA's runtime"
     ;;
 fetched_without_cdp)
     fetch -DLANGUAGES="C;CXX;CUDA" -DTAILLOOP_CDP=OFF
+    holds_device_runtime "$build/tests/package/two_links" || grep -qi '^TAILLOOP_CDP:BOOL=off' "$build/CMakeCache.txt" ||
+        fail "the device runtime is not recognised in a program that has it"
+    for program in roots slab collatz; do
+        ! holds_device_runtime project-build/$program || fail "$program would not load under MPS"
+    done
     ;;
 *)
     fail "no such way: $way"
