@@ -10,3 +10,12 @@ target_link_libraries(arithmetic_ptx PRIVATE tailloop_core_headers)
 target_compile_options(arithmetic_ptx PRIVATE --use_fast_math)
 set_target_properties(arithmetic_ptx PROPERTIES CUDA_PTX_COMPILATION ON CUDA_ARCHITECTURES 90-virtual)
 add_test(NAME codegen.arithmetic COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/arithmetic.sh $<TARGET_OBJECTS:arithmetic_ptx>)
+
+if(TARGET tailloop_bench)
+    add_test(NAME codegen.registers COMMAND_EXPAND_LISTS
+        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/registers.sh ${CMAKE_CUDA_COMPILER}
+                "$<FILTER:$<TARGET_OBJECTS:tailloop_bench>,INCLUDE,(slabs|jacobi)_steps.*gpu>" $<TARGET_FILE:tailloop_core>)
+    if(NOT "90" IN_LIST TAILLOOP_CUDA_ARCHITECTURES AND NOT "90-real" IN_LIST TAILLOOP_CUDA_ARCHITECTURES)
+        set_tests_properties(codegen.registers PROPERTIES DISABLED ON)
+    endif()
+endif()
