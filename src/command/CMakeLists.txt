@@ -1,6 +1,3 @@
-if(NOT TARGET tailloop_solve)
-    return()
-endif()
 set(libraries tailloop_solve tailloop_files Threads::Threads m)
 if(TARGET tailloop_bench)
     list(APPEND libraries tailloop_bench)

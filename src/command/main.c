@@ -1,6 +1,4 @@
-#ifdef TAILLOOP_HAVE_BENCH
 #include "bench/bench.h"
-#endif
 #include "commands.h"
 #include "files/failure.h"
 
@@ -33,10 +31,15 @@ static int dispatch(int argc, char **argv)
     const char *name = argc > 1 ? argv[1] : "";
     bool json = has_word(argc, argv, "--json");
     bool help = has_word(argc, argv, "--help") || has_word(argc, argv, "-h");
+    failure error;
+    if (strcmp(name, "bench") == 0) {
 #ifdef TAILLOOP_HAVE_BENCH
-    if (strcmp(name, "bench") == 0)
         return tl_bench_command(argc - 1, argv + 1);
+#else
+        fail(&error, FAILURE_RUN, "this build has no benchmark, because its baselines need OpenMP");
+        return failure_report(&error, json);
 #endif
+    }
     for (size_t i = 0; i < sizeof COMMANDS / sizeof *COMMANDS; i++) {
         if (strcmp(name, COMMANDS[i].name) != 0)
             continue;
@@ -53,7 +56,6 @@ static int dispatch(int argc, char **argv)
         printf("tailloop %s\n", tl_version());
         return STATUS_DONE;
     }
-    failure error;
     if (name[0] == '\0' || name[0] == '-')
         fail(&error, FAILURE_INPUT, "start with a command: solve, plan, bench or info; see tailloop --help");
     else

@@ -1,7 +1,3 @@
-if(NOT TARGET tailloop_command)
-    return()
-endif()
-
 function(has_numpy result python)
     execute_process(COMMAND ${python} -c "import numpy" RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
     if(NOT status EQUAL 0)
