@@ -35,4 +35,4 @@ struct tl_no_steps {
     {
     }
 };
-TL_GPU_CODE(tl_empty_module_code, tl_no_steps, 0, , );
+TL_GPU_CODE(tl_empty_module_code, tl_no_steps, tl_no_steps, 0, , );

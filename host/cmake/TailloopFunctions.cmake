@@ -5,10 +5,11 @@
 #     Compiles files of kernels so that the scheduler can launch them.
 
 # Cache entries, so that a parent project sees them too. The definition keeps libcu++ out of cooperative_groups.h,
-# which saves four seconds a file and changes no instruction.
+# which saves four seconds a file and changes no instruction. A function that is not a kernel would take 254
+# registers, and leave room for only one block of the persistent kernel on a multiprocessor.
 set(TAILLOOP_CPU_STEP_FLAGS -O3 -fno-fast-math -fno-math-errno -fno-trapping-math -ffp-contract=off CACHE INTERNAL "")
 set(TAILLOOP_GPU_STEP_FLAGS -fmad=false -prec-div=true -prec-sqrt=true -ftz=false -D_CG_LIMIT_INCLUDED_DEPENDENCIES
-    CACHE INTERNAL "")
+    -Xptxas=--device-function-maxrregcount=128 CACHE INTERNAL "")
 
 # Adds to a target a source file that includes another, so that one file can be compiled in several ways.
 function(_tailloop_add_wrapper target file suffix first_line)

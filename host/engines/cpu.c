@@ -22,7 +22,8 @@ static tl_status drain(tl_plan_data *plan)
         return TL_OK;
     tl_sweep(batch);
     program->state->passes++;
-    /* The count of work cannot know how slow a step is, so a stop that is waiting brings the next poll forward. */
+    /* The count of work cannot know how slow a step is, so a stop that is waiting brings the next poll
+     * forward. */
     if (tl_stop_request(program, program->settings->time_limit ? tl_device_nanoseconds() : 0))
         program->state->work = program->poll_work;
     return TL_OK;

@@ -35,7 +35,9 @@ tl_status tl_check_stream(const tl_context *context);
 
 tl_status tl_fit_kernel(tl_context *context, const tl_kernel *kernel, tl_launch *launch, void **address);
 
-/* Loads the kernels of `code`, checks that they share the library's device link, and gives their device
+tl_status tl_load_kernel(const void *kernel, struct cudaFuncAttributes *attributes);
+
+/* Checks that the kernels of `code` share the library's device link, and gives their device
  * addresses. `name` is for the message. */
 tl_status tl_load_code(const tl_gpu_code *code, const char *what, const char *name, void **addresses);
 

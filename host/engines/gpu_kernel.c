@@ -29,6 +29,20 @@ tl_status tl_load_code(const tl_gpu_code *code, const char *what, const char *na
     return TL_OK;
 }
 
+/* A launch from the host loads its kernel and enlarges the stacks for it. Nothing says that one from the
+ * device does either. */
+tl_status tl_load_kernel(const void *kernel, struct cudaFuncAttributes *attributes)
+{
+    size_t stack = 0;
+    TL_TRY(TL_CUDA(cudaFuncGetAttributes(attributes, kernel)));
+    if (attributes->localSizeBytes > 0)
+        TL_TRY(TL_CUDA(cudaDeviceGetLimit(&stack, cudaLimitStackSize)));
+    if (attributes->localSizeBytes <= stack)
+        return TL_OK;
+    TL_TRY(TL_CUDA(cudaDeviceSynchronize()));
+    return TL_CUDA(cudaDeviceSetLimit(cudaLimitStackSize, attributes->localSizeBytes));
+}
+
 static tl_status find_limits(int device, const tl_kernel *kernel, limits *most)
 {
     static const enum cudaDeviceAttr blocks[] = {cudaDevAttrMaxBlockDimX, cudaDevAttrMaxBlockDimY,
@@ -41,8 +55,7 @@ static tl_status find_limits(int device, const tl_kernel *kernel, limits *most)
     }
     TL_TRY(tl_attribute(device, cudaDevAttrMaxThreadsPerBlock, &most->threads));
     TL_TRY(tl_attribute(device, cudaDevAttrMaxSharedMemoryPerBlockOptin, &most->shared_bytes));
-    /* This also loads the kernel, which a launch from the device might not do. */
-    return TL_CUDA(cudaFuncGetAttributes(&most->kernel, kernel->code.host_addresses[0]));
+    return tl_load_kernel(kernel->code.host_addresses[0], &most->kernel);
 }
 
 static tl_status allow_shared_memory(const tl_kernel *kernel, size_t bytes, const limits *most)

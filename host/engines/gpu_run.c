@@ -10,13 +10,10 @@ const tl_gpu_code *tl_code_of(const tl_plan_data *plan, int32_t module)
     return plan->modules.count ? plan->modules.items[module]->gpu : &tl_empty_module_code;
 }
 
-/* Modules load lazily, and nothing says that a launch from the device loads one. */
 static tl_status load_kernel(const tl_gpu_code *code, int entry)
 {
     struct cudaFuncAttributes attributes;
-    return code->host_addresses[entry]
-               ? TL_CUDA(cudaFuncGetAttributes(&attributes, code->host_addresses[entry]))
-               : TL_OK;
+    return code->host_addresses[entry] ? tl_load_kernel(code->host_addresses[entry], &attributes) : TL_OK;
 }
 
 static tl_status load_module(tl_plan_data *plan, int32_t module)

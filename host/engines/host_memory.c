@@ -74,8 +74,10 @@ static void *map_block(size_t bytes)
     const size_t stagger =
         1 + __atomic_fetch_add(&mappings, 1, __ATOMIC_RELAXED) * 155U % (STAGGER_LINES - 1);
     char *block = base + (HUGE_PAGE - (uintptr_t)base % HUGE_PAGE) % HUGE_PAGE + stagger * LINE;
-    /* A huge page is all resident once it is touched, so the last is used only if the block nearly fills it. */
-    madvise(block - stagger * LINE, (stagger * LINE + bytes + HUGE_PAGE / 4) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    /* A huge page is all resident once it is touched, so the last is used only if the block nearly fills it.
+     */
+    madvise(block - stagger * LINE, (stagger * LINE + bytes + HUGE_PAGE / 4) / HUGE_PAGE * HUGE_PAGE,
+            MADV_HUGEPAGE);
     memcpy(block - sizeof base, &base, sizeof base);
     return block;
 }

@@ -20,12 +20,12 @@ static tl_status take_step(tl_plan_data *plan, const tl_executor *executor)
         tl_advance(program->state, op);
         return TL_OK;
     }
-    double value, reference;
+    double *value = &plan->decided[0], *reference = &plan->decided[1];
     if (executor->drain)
         TL_TRY(executor->drain(plan));
-    TL_TRY(read_scalar(plan->context, tl_decision_value(program, op), &value));
-    TL_TRY(read_scalar(plan->context, tl_decision_reference(program, op), &reference));
-    tl_decide(program, op, value, reference);
+    TL_TRY(read_scalar(plan->context, tl_decision_value(program, op), value));
+    TL_TRY(read_scalar(plan->context, tl_decision_reference(program, op), reference));
+    tl_decide(program, op, *value, *reference);
     return TL_OK;
 }
 

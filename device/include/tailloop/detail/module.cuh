@@ -32,7 +32,7 @@ template <typename Steps> __global__ void tl_fused(const __grid_constant__ tl_pa
         tl_run_tile<Steps>(pass.tables, pass.stage, pass.state ? &pass.state->frame : &pass.frame, tile);
 }
 
-/* The one copy of a module's steps that the next three kernels share. */
+/* The next three kernels share this. */
 template <typename Steps>
 __device__ __noinline__ void tl_run_stage(const tl_program *program, int32_t index, uint32_t warp,
                                           uint32_t warps)
@@ -114,13 +114,16 @@ __global__ void __launch_bounds__(TL_BLOCK_THREADS) tl_persistent(const tl_progr
 }
 
 /* Defines the tl_gpu_code `name`. The last two arguments are the addresses of the steps' own kernels. */
-#define TL_GPU_CODE(name, Steps, count, solo_on_host, solo_on_device)                                     \
-    static const void *const name##_on_host[] = {                                                         \
-        TL_RELAUNCHER_OF(Steps), TL_HOST_ADDRESS(tl_graph_driver<Steps>),                                 \
-        TL_HOST_ADDRESS(tl_persistent<Steps>), TL_HOST_ADDRESS(tl_fused<Steps>), solo_on_host};           \
-    __device__ void *name##_on_device[] = {                                                               \
-        &tl_link_anchor, TL_LAUNCHABLE(tl_relauncher<Steps>), NULL, NULL, TL_LAUNCHABLE(tl_fused<Steps>), \
-        solo_on_device};                                                                                  \
+#define TL_GPU_CODE(name, Steps, FusedSteps, count, solo_on_host, solo_on_device)                    \
+    static const void *const name##_on_host[] = {                                                    \
+        TL_RELAUNCHER_OF(Steps), TL_HOST_ADDRESS(tl_graph_driver<Steps>),                            \
+        TL_HOST_ADDRESS(tl_persistent<Steps>), TL_HOST_ADDRESS(tl_fused<FusedSteps>), solo_on_host}; \
+    __device__ void *name##_on_device[] = {&tl_link_anchor,                                          \
+                                           TL_LAUNCHABLE(tl_relauncher<Steps>),                      \
+                                           NULL,                                                     \
+                                           NULL,                                                     \
+                                           TL_LAUNCHABLE(tl_fused<FusedSteps>),                      \
+                                           solo_on_device};                                          \
     extern "C" const tl_gpu_code name = {TL_FIRST_SOLO + (count), name##_on_host, &name##_on_device}
 
 #endif

@@ -45,15 +45,28 @@
         }                                                                                              \
     };
 
-#define TL_CASE_OF_STEP(module, step) \
-    case tl_index_##step:             \
-        return tl_solo_##step::run(index, site, strip);
+/* A switch with all the bodies inlined takes the compiler minutes for a large module, and more registers than
+ * any one of them. So only a small module's fused kernel does that, and all else calls one copy of each step.
+ */
+#define TL_MOST_INLINED_STEPS 8
+
+template <typename Step> __device__ __noinline__ void tl_call_step(const tl_site site, const tl_strip strip)
+{
+    Step::run(0, &site, &strip);
+}
+
+#define TL_CASE_OF_STEP(module, step)                       \
+    case tl_index_##step:                                   \
+        if constexpr (inlined)                              \
+            return tl_solo_##step::run(index, site, strip); \
+        else                                                \
+            return tl_call_step<tl_solo_##step>(*site, *strip);
 #define TL_SOLO_ON_HOST(module, step) TL_HOST_ADDRESS(tl_fused<tl_solo_##step>),
 #define TL_SOLO_ON_DEVICE(module, step) TL_LAUNCHABLE(tl_fused<tl_solo_##step>),
 
 #define TL_DEFINE_MODULE(name, ...)                                                                       \
     enum { TL_EACH(TL_NUMBER_STEP, name, __VA_ARGS__) };                                                  \
-    struct tl_steps_##name {                                                                              \
+    template <bool inlined> struct tl_steps_##name {                                                      \
         static constexpr bool alone = false;                                                              \
         static __device__ __forceinline__ void run(int index, const tl_site *site, const tl_strip *strip) \
         {                                                                                                 \
@@ -62,7 +75,8 @@
             }                                                                                             \
         }                                                                                                 \
     };                                                                                                    \
-    TL_GPU_CODE(tl_gpu_module_##name, tl_steps_##name, TL_COUNT(__VA_ARGS__),                             \
+    TL_GPU_CODE(tl_gpu_module_##name, tl_steps_##name<false>,                                             \
+                tl_steps_##name<(TL_COUNT(__VA_ARGS__) <= TL_MOST_INLINED_STEPS)>, TL_COUNT(__VA_ARGS__), \
                 TL_EACH(TL_SOLO_ON_HOST, name, __VA_ARGS__), TL_EACH(TL_SOLO_ON_DEVICE, name, __VA_ARGS__))
 
 #endif
