@@ -105,6 +105,7 @@ struct tl_plan_data {
     tl_plan_data *next_run;
     bool has_result, resumable;
     tl_failure failure;
+    double decided[2]; /* not on a stack, since a copy whose wait has failed may still land */
     double seconds;
     int64_t host_launches;
 };
