@@ -28,7 +28,10 @@ tl_status tl_solver_balance(tl_solver *solver, tl_balance *balance)
              .inflow = tl_solve_side_inflow(solver, (tl_side)side), .flow = flow, .size = size);
         found.flux[side] = volume * tl_solve_get(solver, flow) + 0.0;
         sum += found.flux[side];
-        sizes += volume * tl_solve_get(solver, size);
+        /* A layer held at many values may rightly let in as much as it lets out. Beside a single value that
+         * is more likely to be error, which must not hide the imbalance. */
+        sizes += solver->sides[side].kind == TL_FIXED ? volume * tl_solve_get(solver, size)
+                                                      : fabs(found.flux[side]);
     }
     found.fixed_flux += 0.0;
     /* Where a constant solves the problem and nothing is made, every flow is mere error, and so is their

@@ -39,15 +39,18 @@ const tl_step *tl_solve_form(const tl_solver *solver, const tl_step *const forms
 static void add_wrap(tl_solver *solver, tl_loop *loop, const solve_grid *grid, tl_box box, tl_field *field,
                      int component)
 {
+    tl_field_info info = {.type = TL_F64};
+    TRY(tl_field_describe(field, &info));
+    const tl_step *copy = info.type == TL_F32 ? &STEP_OF(copy, f32) : &STEP_OF(copy, f64);
     for (int axis = 0; axis < grid->axes; axis++) {
         if (!grid->periodic[axis])
             continue;
         const tl_box layer = tl_solve_layer(box, axis, 0);
         const int64_t last = grid->count[axis];
-        ADD(loop, copy, layer, .from = tl_solve_shifted(solver, field, axis, last, 1), .out = field,
-            .component = component);
-        ADD(loop, copy, layer, .from = tl_solve_shifted(solver, field, axis, 1, 1),
-            .out = tl_solve_shifted(solver, field, axis, last + 1, 1), .component = component);
+        ADD_ONE_OF(loop, copy, copy, layer, .from = tl_solve_shifted(solver, field, axis, last, 1),
+                   .out = field, .component = component);
+        ADD_ONE_OF(loop, copy, copy, layer, .from = tl_solve_shifted(solver, field, axis, 1, 1),
+                   .out = tl_solve_shifted(solver, field, axis, last + 1, 1), .component = component);
     }
 }
 

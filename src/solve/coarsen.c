@@ -25,11 +25,11 @@ static tl_field *coarsen(tl_solver *solver, solve_level *level, tl_field *links)
 {
     solve_level *next = level + 1;
     const solve_grid *grid = &next->grid;
-    level->weights = tl_solve_level_field(solver, grid, 2);
+    level->weights = tl_solve_field(solver, TL_F32, tl_solve_shape(grid, 2));
     tl_box odd_points = tl_solve_inside(grid);
     odd_points.end[level->axis] = 1 + level->grid.count[level->axis] / 2;
     ONCE(weigh, odd_points, .faces = level->faces, .sink = level->sink, .links = links, .grid = level->grid,
-         .axis = level->axis, .weights = level->weights);
+         .axis = level->axis, .finest = level == solver->levels, .weights = level->weights);
     tl_solve_wrap_all(solver, grid, level->weights, 2);
 
     next->faces = tl_solve_level_field(solver, grid, grid->axes);

@@ -70,6 +70,16 @@ static void make_faces(tl_solver *solver, tl_field *k, int k_is_array)
     tl_solve_wrap_all(solver, grid, level->faces, grid->axes);
 }
 
+/* Whether a side or c holds the whole grid, given that k is nowhere 0. */
+static bool is_anchored(const tl_solver *solver)
+{
+    const solve_grid *grid = &solver->levels->grid;
+    for (int side = 0; side < 2 * grid->axes; side++)
+        if (!grid->periodic[side / 2] && tl_solve_side_face(solver, (tl_side)side, solver->most_k) > 0)
+            return true;
+    return solver->least_c > 0;
+}
+
 static void find_variable_floating(tl_solver *solver, tl_field *k, int k_is_array)
 {
     const solve_level *level = solver->levels;
@@ -94,15 +104,6 @@ static void find_variable_floating(tl_solver *solver, tl_field *k, int k_is_arra
     tl_solve_drop(solver, roles);
 }
 
-static bool constant_floats(const tl_solver *solver)
-{
-    const solve_grid *grid = &solver->levels->grid;
-    for (int side = 0; side < 2 * grid->axes; side++)
-        if (!grid->periodic[side / 2] && tl_solve_side_face(solver, (tl_side)side, solver->most_k) > 0)
-            return false;
-    return grid->c == 0;
-}
-
 /* A conductance that overflows or vanishes would quietly change the problem. */
 static void check_range(tl_solver *solver)
 {
@@ -125,7 +126,8 @@ void tl_solve_discretise(tl_solver *solver, const tl_problem *problem)
         make_sink(solver, problem, k);
         check_range(solver);
         make_faces(solver, k, k_is_array);
-        find_variable_floating(solver, k, k_is_array);
+        if (solver->has_inert_points || !is_anchored(solver))
+            find_variable_floating(solver, k, k_is_array);
         tl_solve_drop(solver, k);
         return;
     }
@@ -133,6 +135,6 @@ void tl_solve_discretise(tl_solver *solver, const tl_problem *problem)
     if (problem->k.number == 0 && problem->c.number == 0)
         REFUSE("the grid has no free point: k and c are both 0");
     check_range(solver);
-    if (!FAILED && constant_floats(solver))
+    if (!FAILED && !is_anchored(solver))
         tl_solve_find_floating(solver, NULL);
 }

@@ -50,14 +50,13 @@ tl_loop *tl_solver_add_to_loop(tl_solver *solver, tl_loop *loop, tl_field *f, tl
         REFUSE("jacobi cannot converge on a floating region with sources: use mgcg");
     check_field(solver, "f", f);
     check_field(solver, "u", u);
-    if (FAILED) {
-        tl_solve_leave(solver);
-        return NULL;
-    }
-    const int was_array = solver->f_is_array;
-    solver->f_is_array = 1;
     tl_solve_make_source_array(solver);
-    tl_loop *inner = add_solve(solver, loop, f, u);
-    solver->f_is_array = was_array;
+    tl_loop *inner = NULL;
+    if (!FAILED) {
+        solver->f_is_array = 1;
+        solver->has_rhs = true;
+        inner = add_solve(solver, loop, f, u);
+    }
+
     return tl_solve_leave(solver) == TL_OK ? inner : NULL;
 }

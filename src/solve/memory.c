@@ -15,10 +15,12 @@ static double values_needed(const tl_solver *solver, bool f_is_array)
     const int operator_fields = solver->variable ? solver->levels->grid.axes + 1 : 0;
     /* While the operator is made from k and c, they take the place of the work fields. */
     const int passing = solver->variable && solver->method->work_fields < 2 ? 2 : solver->method->work_fields;
+    const int weights = solver->options.precision == TL_F32 ? 2 : 1;
     double values = points_of(solver->levels) * (1 + passing + f_is_array + operator_fields);
     for (int i = 1; i < solver->level_count; i++) {
         const solve_level *level = &solver->levels[i];
-        values += points_of(level) * ((level->sweeps ? 3 + operator_fields : 1) + (solver->variable ? 2 : 0));
+        values +=
+            points_of(level) * ((level->sweeps ? 3 + operator_fields : 1) + (solver->variable ? weights : 0));
     }
     return values;
 }

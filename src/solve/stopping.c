@@ -9,12 +9,24 @@ static void add_residual(tl_solver *solver, tl_loop *loop)
                 .rr = SCALAR(rr), .size = SCALAR(size));
 }
 
+/* In checks. The residual of sor or pt first rises, for some multiple of the time its slowest mode takes to
+ * decay. */
+static double patience(const tl_solver *solver)
+{
+    const tl_method method = solver->options.method;
+    if (solver->tolerance == 0 && method != TL_METHOD_PT)
+        return HUGE_VAL;
+    const double decay = method == TL_METHOD_SOR  ? 2 - solver->options.omega
+                         : method == TL_METHOD_PT ? sqrt(tl_solve_least_eigenvalue(solver))
+                                                  : 1;
+    return 8 + 8 / decay / (double)solver->options.check_every;
+}
+
 static void add_verdict(tl_solver *solver, tl_loop *loop)
 {
     ADD(loop, judge_sweeps, TL_ONE_POINT, .rr = SCALAR(rr), .divisor = SCALAR(divisor),
         .tolerance = solver->tolerance, .value = SCALAR(value), .target = SCALAR(target),
-        .stalled = SCALAR(stalled), .best = SCALAR(best), .size = SCALAR(size),
-        .may_stall = solver->tolerance > 0 || solver->options.method == TL_METHOD_PT,
+        .stalled = SCALAR(stalled), .best = SCALAR(best), .size = SCALAR(size), .patience = patience(solver),
         .checks = SCALAR(checks), .best_check = SCALAR(best_check));
 }
 

@@ -23,10 +23,12 @@ TL_FUNCTION int64_t index_along(tl_point p, int axis)
 #define AT(field, p, component) TL_ELEMENT(field, (p).x, (p).y, (p).z, component)
 #define FINE_LEVEL                                                                                  \
     TL_TABLE(real, faces), TL_TABLE(real, sink), TL_TABLE(real, links), TL_VALUE(solve_grid, grid), \
-        TL_VALUE(int, axis)
+        TL_VALUE(int, axis), TL_VALUE(int, finest)
 
 /* The face between p and its lower neighbour along b, unless one of them is not free. */
-#define COUPLING(p, b) (AT(sink, p, 0) >= 0 && AT(sink, moved(p, b, -1), 0) >= 0 ? AT(faces, p, b) : 0)
+#define COUPLING(p, b) \
+    (!finest || (AT(sink, p, 0) >= 0 && AT(sink, moved(p, b, -1), 0) >= 0) ? AT(faces, p, b) : 0)
+#define DRAIN(p) (AT(sink, p, 0) > 0 ? AT(sink, p, 0) : 0)
 
 TL_STEP(NAMED(find_links), TL_READ(real, faces, 1), TL_READ(real, sink, 1), TL_VALUE(int, axis),
         TL_WRITE(real, links))
@@ -39,27 +41,27 @@ TL_STEP(NAMED(find_links), TL_READ(real, faces, 1), TL_READ(real, sink, 1), TL_V
 
 /* The weights of the odd point after each coarse point. One that is cut off along the axis, but not
  * altogether, follows its neighbours evenly: otherwise thin channels across the axis would be lost. */
-TL_STEP(NAMED(weigh), FINE_LEVEL, TL_WRITE(real, weights))
+TL_STEP(NAMED(weigh), FINE_LEVEL, TL_WRITE(float, weights))
 {
     const tl_point here = {TL_X, TL_Y, TL_Z}, odd = moved(here, axis, index_along(here, axis));
     const real lower = COUPLING(odd, axis), upper = COUPLING(moved(odd, axis, 1), axis);
     const real sum = lower + upper + AT(links, odd, axis);
     if (sum > 0) {
-        TL_AT(weights, 0, 0, 0, LOWER) = lower / sum;
-        TL_AT(weights, 0, 0, 0, UPPER) = upper / sum;
+        TL_AT(weights, 0, 0, 0, LOWER) = (float)(lower / sum);
+        TL_AT(weights, 0, 0, 0, UPPER) = (float)(upper / sum);
         return;
     }
     real diagonal = AT(sink, odd, 0);
     for (int b = 0; b < grid.axes; b++)
         diagonal += AT(faces, odd, b) + AT(faces, moved(odd, b, 1), b);
-    const real share = AT(sink, odd, 0) >= 0 && diagonal > 0 ? (real)0.5 : 0;
+    const float share = AT(sink, odd, 0) >= 0 && diagonal > 0 ? 0.5F : 0;
     const int has_next = grid.periodic[axis] || index_along(odd, axis) < grid.count[axis];
     TL_AT(weights, 0, 0, 0, LOWER) = has_next ? share : 2 * share;
     TL_AT(weights, 0, 0, 0, UPPER) = has_next ? share : 0;
 }
 
-TL_STEP(NAMED(coarsen), FINE_LEVEL, TL_VALUE(int, finest), TL_TABLE(real, weights),
-        TL_WRITE(real, coarse_faces), TL_WRITE(real, coarse_sink), TL_WRITE(real, coarse_links))
+TL_STEP(NAMED(coarsen), FINE_LEVEL, TL_TABLE(float, weights), TL_WRITE(real, coarse_faces),
+        TL_WRITE(real, coarse_sink), TL_WRITE(real, coarse_links))
 {
     const tl_point here = {TL_X, TL_Y, TL_Z}, previous = moved(here, axis, -1);
     const int64_t index = index_along(here, axis), count = grid.count[axis];
@@ -67,8 +69,7 @@ TL_STEP(NAMED(coarsen), FINE_LEVEL, TL_VALUE(int, finest), TL_TABLE(real, weight
                    after = moved(even, axis, 1);
     const real in_before = AT(weights, previous, UPPER), in_after = AT(weights, here, LOWER);
 
-    real drain = tl_max(AT(sink, even, 0), (real)0) + in_before * tl_max(AT(sink, before, 0), (real)0) +
-                 in_after * tl_max(AT(sink, after, 0), (real)0);
+    real drain = DRAIN(even) + in_before * DRAIN(before) + in_after * DRAIN(after);
     real bends = 0;
     for (int b = 0; b < grid.axes; b++) {
         const real link =

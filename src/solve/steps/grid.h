@@ -12,7 +12,8 @@
 #ifndef SOLVE_STEPS_GRID_H
 #define SOLVE_STEPS_GRID_H
 
-/* Nine loops for each of more than a hundred steps would take minutes to compile, and most would never run. */
+/* Nine loops for each of more than a hundred steps would take minutes to compile, and most would never run.
+ */
 #define TL_AVX2_ONLY
 #include <tailloop/step.h>
 

@@ -6,7 +6,8 @@
 
 #include "grid.h"
 
-/* Components of a field of weights: the shares of an odd point's lower and upper neighbours in it. */
+/* Components of a field of weights: the shares of an odd point's lower and upper neighbours in it. They are
+ * floats in either precision, which saves memory and traffic: they only shape the preconditioner. */
 enum { LOWER, UPPER };
 
 /* In a table, the weights along the axes that are not halved are 1. */
@@ -22,7 +23,7 @@ enum { LOWER, UPPER };
 RESTRICT_STEP(restrict_constant, TABLE_WEIGHT(WEIGHT_BEFORE), TABLE_WEIGHT(WEIGHT_AFTER),
               TL_TABLE(real, weights), TL_VALUE(solve_grid, grid))
 RESTRICT_STEP(restrict_variable, TL_AT(weights_before, 0, 0, 0, UPPER), TL_AT(weights, 0, 0, 0, LOWER),
-              TL_READ(real, weights, 0), TL_READ(real, weights_before, 0))
+              TL_READ(float, weights, 0), TL_READ(float, weights_before, 0))
 
 /* The last `after` of an odd axis is a ghost. Its weights are 0, and it must stay 0 even beside a NaN. */
 #define INTERPOLATE_STEP(name, lower_weight, upper_weight, ...)                                   \
@@ -39,6 +40,6 @@ RESTRICT_STEP(restrict_variable, TL_AT(weights_before, 0, 0, 0, UPPER), TL_AT(we
 INTERPOLATE_STEP(interpolate_constant, TABLE_WEIGHT(WEIGHT_AFTER), TABLE_WEIGHT(WEIGHT_NEXT),
                  TL_TABLE(real, weights), TL_VALUE(solve_grid, grid))
 INTERPOLATE_STEP(interpolate_variable, TL_AT(weights, 0, 0, 0, LOWER), TL_AT(weights, 0, 0, 0, UPPER),
-                 TL_READ(real, weights, 0))
+                 TL_READ(float, weights, 0))
 
 #endif

@@ -44,8 +44,8 @@ TL_FUNCTION double relative(double rr, double divisor)
 }
 
 /* Sweeps may lose ground for a long while, so they have stalled only if the residual is near what rounding
- * leaves, and the last quarter of the checks set no record. */
-TL_STEP(NAMED(judge_sweeps), VERDICT, TL_SCALAR(size), TL_VALUE(int, may_stall), TL_SCALAR_UPDATE(checks),
+ * leaves, and neither the last quarter of the checks nor `patience` more set a record. */
+TL_STEP(NAMED(judge_sweeps), VERDICT, TL_SCALAR(size), TL_VALUE(double, patience), TL_SCALAR_UPDATE(checks),
         TL_SCALAR_UPDATE(best_check))
 {
     *value = relative(rr, divisor);
@@ -55,7 +55,7 @@ TL_STEP(NAMED(judge_sweeps), VERDICT, TL_SCALAR(size), TL_VALUE(int, may_stall),
         *best_check = *checks;
     }
     const int near_rounding = rr <= (1024 * ROUNDING) * (1024 * ROUNDING) * size;
-    *stalled = may_stall && *value > tolerance && near_rounding && *checks - *best_check >= 8 + *checks / 4;
+    *stalled = *value > tolerance && near_rounding && *checks - *best_check >= patience + *checks / 4;
     *target = *value <= tolerance || *stalled != 0 ? DBL_MAX : 0;
 }
 

@@ -1,0 +1,22 @@
+include(../shim/Scenarios.cmake)
+
+tl_add_scenarios(solve
+    ENGINES cdp graph persistent host cpu serial
+    SOURCES accuracy.c cases.c counts.c engines.c floating.c stopping.c
+    MODEL faults.c ../faults/allocations.c)
+target_link_libraries(solve_tests_objects PRIVATE tailloop_solve_headers)
+target_link_libraries(solve_tests PRIVATE tailloop_solve)
+target_link_libraries(solve_tests_model PRIVATE tailloop_solve_model)
+foreach(function malloc calloc realloc posix_memalign free mmap munmap pthread_create pthread_join)
+    target_link_options(solve_tests_model PRIVATE LINKER:--wrap=${function})
+endforeach()
+
+add_test(NAME solve.exports
+    COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh $<TARGET_FILE:tailloop_solvers>
+            ${PROJECT_SOURCE_DIR}/src/solve/exports.txt)
+
+# tests/command finds the Python. One that was not built with a sanitizer cannot load a library that was.
+if(TAILLOOP_PYTHON AND NOT TAILLOOP_SANITIZE)
+    add_test(NAME examples.python
+        COMMAND ${TAILLOOP_PYTHON} -B ${PROJECT_SOURCE_DIR}/examples/python/wall.py $<TARGET_FILE:tailloop_solvers>)
+endif()
