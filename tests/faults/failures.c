@@ -6,19 +6,18 @@
 
 enum { SWEEPS = 3, ROUNDS = 2 };
 static const tl_shape shape = {.x = 263, .y = 37};
+static const size_t bytes = sizeof(double[37][263]);
 
 /* A program that uses a little of everything, and stops at its first error. */
 typedef struct program {
     tl_engine engine;
     const double *start, *expected;
-    double *found;
+    double *found, *found_count; /* a copy whose wait has failed may land after the call */
     tl_context *context;
     tl_field *u, *next;
     tl_scalar *change, *count;
     tl_loop *outer;
 } program;
-
-static const size_t bytes = sizeof(double) * 263 * 37;
 
 static int do_nothing(__attribute__((unused)) const tl_call *call)
 {
@@ -65,14 +64,14 @@ static bool build(program *p)
 static bool solve(program *p)
 {
     tl_result result = {0};
-    double count = 0;
+
     if (tl_field_fill(p->u, 1) != TL_OK || tl_field_upload(p->u, p->start, bytes) != TL_OK ||
         tl_field_upload(p->next, p->start, bytes) != TL_OK || tl_scalar_set(p->count, 0) != TL_OK ||
         !tl_plan_explain(p->outer, TL_FORMAT_JSON) || tl_run(p->outer, &result) != TL_OK ||
-        tl_field_download(p->u, p->found, bytes) != TL_OK || tl_scalar_get(p->count, &count) != TL_OK)
+        tl_field_download(p->u, p->found, bytes) != TL_OK || tl_scalar_get(p->count, p->found_count) != TL_OK)
         return false;
     CHECK_STOPPED(result, TL_COMPLETED, ROUNDS);
-    CHECK_SAME(count, ROUNDS);
+    CHECK_SAME(*p->found_count, ROUNDS);
     return CHECK(memcmp((const void *)p->found, (const void *)p->expected, bytes) == 0);
 }
 
@@ -116,7 +115,8 @@ static bool try_failure(program p, injector *inject, uint64_t n, device_model_re
 static void try_every_failure(tl_context *context, injector *inject)
 {
     plate reference = plate_create(context, shape);
-    program p = {info_of(context).engine, random_array(elements_of(shape), 1), .found = scratch(bytes)};
+    program p = {info_of(context).engine, random_array(elements_of(shape), 1), .found = scratch(bytes),
+                 .found_count = scratch(sizeof(double))};
     plate_sweep(&reference, (int64_t)SWEEPS * ROUNDS);
     p.expected = reference.expected;
     allocations_include_mappings(!info_of(context).on_gpu);

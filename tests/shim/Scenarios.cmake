@@ -12,24 +12,40 @@ target_compile_options(tailloop_shim_objects PRIVATE -ffp-contract=off)
 target_sources(tailloop_shim PRIVATE ${shim}/flavour_real.c)
 target_sources(tailloop_shim_model PRIVATE ${shim}/flavour_model.c)
 
-# tl_add_scenarios(NAME [MODEL_ONLY] ENGINES <engine>... [MODEL <C files that steer the model>...] ...)
-# A program of scenarios, with the rest as for tl_add_program. It makes a test NAME.ENGINE for each engine,
-# on the model, and NAME.ENGINE.card, with the label gpu, for each engine that a real GPU can run.
+function(_tl_add_scenario_test name program filter label)
+    add_test(NAME ${name} COMMAND ${program} --gtest_filter=${filter})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS "${label}")
+endfunction()
+
+# tl_add_scenarios(NAME ...) makes a program of scenarios, and a test NAME.ENGINE for each engine, on the model.
+# An engine that a real GPU can run also gets NAME.ENGINE.card.
+#     ENGINES     those that have scenarios here
+#     MODEL       C files that steer the model
+#     MODEL_ONLY  make no real flavour
+#     HEAVY       GoogleTest patterns of what is too slow for sanitizers, which becomes NAME.heavy
+#     THREADS     the engines whose tests are worth running under ThreadSanitizer
+#     SOURCES, RUNTIME, STEPS and CUDA are as for tl_add_program.
 function(tl_add_scenarios name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg MODEL_ONLY "" "ENGINES;MODEL;SOURCES;RUNTIME;STEPS;CUDA")
+    cmake_parse_arguments(PARSE_ARGV 1 arg MODEL_ONLY "" "ENGINES;MODEL;HEAVY;THREADS;SOURCES;RUNTIME;STEPS;CUDA")
     set(program ${name}_tests)
     tl_add_program(${program}
         SOURCES ${arg_SOURCES} RUNTIME ${arg_RUNTIME} STEPS ${arg_STEPS} CUDA ${arg_CUDA} LINK tailloop_shim)
     target_compile_options(${program}_objects PRIVATE -ffp-contract=off)
     target_sources(${program}_model PRIVATE ${arg_MODEL})
     set_target_properties(${program} PROPERTIES EXCLUDE_FROM_ALL ${arg_MODEL_ONLY})
+
+    list(JOIN arg_HEAVY ":" heavy)
+    if(heavy)
+        _tl_add_scenario_test(${name}.heavy ${program}_model ${heavy} heavy)
+    endif()
     foreach(engine IN LISTS arg_ENGINES)
-        set(options --gtest_filter=${engine}/*)
-        add_test(NAME ${name}.${engine} COMMAND ${program}_model ${options})
-        set_tests_properties(${name}.${engine} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+        set(label "")
+        if(engine IN_LIST arg_THREADS)
+            set(label threads)
+        endif()
+        _tl_add_scenario_test(${name}.${engine} ${program}_model ${engine}/*-${heavy} "${label}")
         if(NOT arg_MODEL_ONLY AND NOT engine MATCHES "^(cpu|serial)$")
-            add_test(NAME ${name}.${engine}.card COMMAND ${program} ${options})
-            set_tests_properties(${name}.${engine}.card PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS gpu)
+            _tl_add_scenario_test(${name}.${engine}.card ${program} ${engine}/* gpu)
         endif()
     endforeach()
 endfunction()
