@@ -4,6 +4,7 @@ Left to itself, clang-tidy checks a file again for each target that compiles it.
 """
 
 import json
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -24,6 +25,8 @@ def check(database: Path, file: str) -> bool:
 def main() -> int:
     build, jobs = Path(sys.argv[1]), int(sys.argv[2])
     entries = {entry["file"]: entry for entry in json.loads((build / "compile_commands.json").read_text())}
+    for entry in entries.values():
+        entry["command"] = re.sub(r" -fvect-cost-model=\S+", "", entry["command"])  # GCC's alone
     database = build / "tidy"
     database.mkdir(exist_ok=True)
     (database / "compile_commands.json").write_text(json.dumps(list(entries.values())))

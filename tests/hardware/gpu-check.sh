@@ -7,7 +7,7 @@ source=$(cd "$(dirname "$0")/../.." && pwd)
 mkdir -p "$1" || exit 2
 out=$(cd "$1" && pwd)
 googletest=${2:+$(realpath "$2")}
-total_seconds=${GPU_CHECK_SECONDS:-470}
+total_seconds=${GPU_CHECK_SECONDS:-465}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 build=$work/build
@@ -45,7 +45,7 @@ part() {
     record "$name" "$verdict" $((SECONDS - started))
     {
         printf '\n## %s\n\n' "$name"
-        if [[ $name == probes* ]]; then cat "$log"; else printf '%s\n' '```' "$(tail -n 70 "$log")" '```'; fi
+        if [[ $name == probes* ]]; then cat "$log"; else printf '%s\n' '```' "$(tail -n 200 "$log")" '```'; fi
     } >>"$work/details"
     return "$status"
 }
@@ -66,46 +66,40 @@ describe_machine() {
     git -C "$source" describe --always --dirty
     uname -srm
     echo "$jobs cores:$(sed -n '/^model name/{s/[^:]*://p;q}' /proc/cpuinfo)"
-    nvidia-smi --query-gpu=name,compute_cap,memory.total,driver_version --format=csv
+    timeout 5 nvidia-smi --query-gpu=name,compute_cap,memory.total,driver_version --format=csv 2>/dev/null ||
+        echo "nvidia-smi finds no GPU"
     "${CUDACXX:-nvcc}" --version | tail -n 2
 }
 
-configure() {
-    local options=(-DCMAKE_BUILD_TYPE=Release -DTAILLOOP_CUDA=ON -DTAILLOOP_GOOGLETEST_SOURCE="$googletest")
-    ! command -v ninja >/dev/null || options+=(-G Ninja)
-    part configure 60 cmake -S "$source" -B "$build" "${options[@]}"
-}
-
-make_targets() {
-    part "build-$1" "$2" cmake --build "$build" --parallel "$jobs" --target "$3"
-}
-
 run_parts() {
-    local probe=$build/tests/hardware/probe command=$build/bin/tailloop
-    make_targets probes 90 probe
-    has_gpu=true
-    "$probe" pointer_kinds >/dev/null 2>&1
-    (($? != 77)) || has_gpu=false
-    gpu_part probes 150 "$probe"
+    local probe=$build/tests/hardware/probe command=$build/bin/tailloop generator="Unix Makefiles" keep_going=-k
+    ! command -v ninja >/dev/null || generator=Ninja keep_going=-k0
+    part configure 60 cmake -S "$source" -B "$build" -G "$generator" -DCMAKE_BUILD_TYPE=Release \
+        -DTAILLOOP_CUDA=ON -DTAILLOOP_GOOGLETEST_SOURCE="$googletest" || return
 
-    make_targets command 150 tailloop_command
-    part info 20 "$command" info
-    make_targets tests 150 real_programs
+    part build-probes 90 cmake --build "$build" --parallel "$jobs" --target probe
+    has_gpu=true
+    timeout 30 "$probe" pointer_kinds >/dev/null 2>&1
+    (($? != 77)) || has_gpu=false
+    gpu_part probes 120 "$probe"
+
+    part build $((total_seconds / 2)) cmake --build "$build" --parallel "$jobs" --target real_programs -- "$keep_going"
+    gpu_part info 20 "$command" info
     gpu_part tests 100 ctest --test-dir "$build" --label-regex '^gpu$' --parallel 4 --timeout 60 \
         --output-on-failure --no-tests=error
-    gpu_part bench 90 "$command" bench
 
     local engine solve=("$command" solve --size 67x45 --rhs 1 --engine)
     for engine in cdp graph persistent host; do
-        gpu_part "memcheck-$engine" 20 compute-sanitizer --tool memcheck --error-exitcode 9 "${solve[@]}" "$engine"
+        gpu_part "memcheck-$engine" 15 compute-sanitizer --tool memcheck --error-exitcode 9 "${solve[@]}" "$engine"
     done
+    gpu_part bench 120 "$command" bench --only gpu
     # Nsight Systems is reported to show only the parent of device launches.
     gpu_part nsight 30 nsys profile --trace cuda --stats true --output "$work/trace" "${solve[@]}" cdp
 }
 
 PATH=$PATH:/usr/local/cuda/bin
 touch "$work/summary" "$work/details"
-! configure || run_parts
+run_parts
 {
     printf '%s\n' '# tailloop GPU check' '' '```' "$(describe_machine 2>&1)" '```' ''
     printf '%s\n' '| Part | Result | Seconds |' '|---|---|---|'
