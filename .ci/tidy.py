@@ -4,7 +4,6 @@ Left to itself, clang-tidy checks a file again for each target that compiles it.
 """
 
 import json
-import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -22,11 +21,15 @@ def check(database: Path, file: str) -> bool:
     return result.returncode == 0
 
 
+def is_repeat(file: str) -> bool:
+    """Every steps file is checked as the model compiles it, and the examples' also cover the CPU's macros."""
+    return file.endswith(".gpu.c") or (file.endswith(".cpu.c") and "/examples/" not in file)
+
+
 def main() -> int:
     build, jobs = Path(sys.argv[1]), int(sys.argv[2])
-    entries = {entry["file"]: entry for entry in json.loads((build / "compile_commands.json").read_text())}
-    for entry in entries.values():
-        entry["command"] = re.sub(r" -fvect-cost-model=\S+", "", entry["command"])  # GCC's alone
+    commands = json.loads((build / "compile_commands.json").read_text())
+    entries = {entry["file"]: entry for entry in commands if not is_repeat(entry["file"])}
     database = build / "tidy"
     database.mkdir(exist_ok=True)
     (database / "compile_commands.json").write_text(json.dumps(list(entries.values())))

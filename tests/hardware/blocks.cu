@@ -121,10 +121,11 @@ static __global__ void use_many_registers(double *data, int rounds)
 #pragma unroll
     for (int i = 0; i < 48; i++)
         values[i] = data[i];
-    for (int round = 0; round < rounds; round++)
+    for (int round = 0; round < rounds; round++) {
 #pragma unroll
         for (int i = 0; i < 48; i++)
             values[i] = values[i] * values[(i + 7) % 48] + 1;
+    }
 #pragma unroll
     for (int i = 0; i < 48; i++)
         data[48 + i] = values[i];
