@@ -133,9 +133,9 @@ static bool draw_use(struct world *world, const scope *place, bool any_step, str
     const bool stops = declares(step, TL_KIND_FLAG);
     if ((stops && !place->flagged) || !(any_step || stops || world->steps >> index & 1))
         return false;
-    *use = (struct use){
-        .step = step,
-        .at = {world->size[0] > 1, world->size[1] > 1, world->size[2] > 1, (int)world->components}};
+    *use = (struct use){.step = step,
+                        .at = {world->size[0] > 1, world->size[1] > 1, world->size[2] > 1,
+                               .components = (int)world->components}};
     use->at.salt = random_fraction(&world->random);
     for (int attempt = 0; attempt < 8; attempt++) {
         use->box = draw_box(world, stops || declares(step, TL_KIND_SCALAR_UPDATE));
@@ -151,11 +151,11 @@ static bool draw_use(struct world *world, const scope *place, bool any_step, str
     return false;
 }
 
-static tl_field *handle_of(struct world *world, const struct operand *operand)
+static tl_field *handle_of(struct world *world, const char *name, const struct operand *operand)
 {
     const int64_t *origin = operand->view.origin, *stride = operand->view.stride;
     tl_field *field = world->fields[operand->field].handle;
-    tell(world, " %s=field %d", operand->declaration->name, operand->field);
+    tell(world, " %s=field %d", name, operand->field);
     if (!operand->viewed)
         return field;
     tell(world, "(from %ld,%ld,%ld by %ld,%ld,%ld)", origin[0], origin[1], origin[2], stride[0], stride[1],
@@ -172,7 +172,7 @@ static void bind(struct world *world, const scope *place, const struct use *use,
         const tl_declaration *declaration = &use->step->declarations()[i];
         const void *handle = &world->bias;
         if (declaration->kind <= TL_KIND_SCATTER) {
-            handle = handle_of(world, next_operand++);
+            handle = handle_of(world, declaration->name, next_operand++);
         } else if (declaration->kind >= TL_KIND_SCALAR) {
             scalar = (scalar + 1 + draw(world, SCALARS - 1)) % SCALARS;
             handle = world->scalars[scalar];
