@@ -24,12 +24,11 @@ void tl_solve_plan_levels(tl_solver *solver)
         for (int axis = 0; axis < 3; axis++)
             if (count[axis] > 1 && (level->axis == NO_AXIS || spacing[axis] <= spacing[level->axis]))
                 level->axis = axis;
-        if ((double)count[0] * (double)count[1] * (double)count[2] <= SMALL_LEVEL)
-            level->sweeps = 2;
-        else
-            level->sweeps = spacing[level->axis] > 1.3 * smoothed;
+        level->sweeps = 2;
         if (level->axis == NO_AXIS)
             return;
+        if ((double)count[0] * (double)count[1] * (double)count[2] > SMALL_LEVEL)
+            level->sweeps = spacing[level->axis] > 1.3 * smoothed;
         if (level->sweeps)
             smoothed = spacing[level->axis];
         spacing[level->axis] *= 2;

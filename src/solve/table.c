@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+enum { TIGHTEST_SEAM = 4 };
+
 typedef struct table {
     double *values;
     int64_t length; /* of one component */
@@ -93,6 +95,10 @@ static void halve(const table *fine, const solve_grid *grid, const table *coarse
         next[i] = sum > 0 && (periodic || i < last) ? upper / sum : 0;
         face[i + 1] = after[i] * upper;
     }
+    /* The seam of an odd periodic axis is not widened. Level after level it would tie its two points so
+     * tightly that the smoother could move neither. */
+    if (periodic && last > 2)
+        face[last + 1] = fmin(face[last + 1], TIGHTEST_SEAM * face[2]);
     face[1] = periodic ? face[last + 1] : fine_face[1];
     if (periodic && last == 1)
         face[1] = face[2] = 0;

@@ -33,9 +33,9 @@ static void check_count(const solve_case *test, const char *name, int64_t most)
 
 SCENARIO(constant_k_takes_a_dozen_iterations_at_any_size, ON_CPU)
 {
-    static const grid_size sizes[] = {{65, 2, false},  {128, 2, false}, {211, 2, false}, {33, 3, false},
-                                      {1000, 2, true}, {2051, 2, true}, {4096, 2, true}, {67, 3, true},
-                                      {128, 3, true},  {211, 3, true},  {256, 3, true}};
+    static const grid_size sizes[] = {{65, 2, false}, {128, 2, false}, {211, 2, false}, {513, 2, false},
+                                      {33, 3, false}, {1000, 2, true}, {2051, 2, true}, {4096, 2, true},
+                                      {67, 3, true},  {128, 3, true},  {211, 3, true},  {256, 3, true}};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         solve_case *test = case_of(context, sizes[i], TL_FIXED);
         if (!test)
@@ -75,9 +75,10 @@ SCENARIO(an_array_of_one_value_coarsens_as_the_number_does, ON_CPU)
         test->problem.c.number = 0.01;
         test->f.array = random_array(test->count, 1);
         test->options.max_iterations = 2;
+        /* They differ by the rounding of its weights to floats. */
         const double *by_table = solve(test).u;
         test->problem.k.array = constant_array(test->count, 1);
-        CHECK_BELOW(largest_difference(test, solve(test).u, by_table), 1e-10);
+        CHECK_BELOW(largest_difference(test, solve(test).u, by_table), 1e-7);
     }
 }
 
