@@ -129,12 +129,16 @@ SCENARIO(a_signal_handler_cancels_between_checks_that_are_far_apart, ON_ALL)
             counter_create(context, size, (tl_stop){.max_iterations = ENDLESS, .check_every = ENDLESS});
         CHECK_OK(tl_plan(counter.loop));
         atomic_store(&interrupted, counter.loop);
-        struct sigaction previous;
-        sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, &previous);
-        setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 20000}, NULL);
-        check_whole_iterations(&counter, RUN(counter.loop), TL_CANCELLED);
+
+        sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
+        /* It repeats, as ThreadSanitizer holds a signal back for the fibre that it hit, which may never run
+         * again. */
+        setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 20000, .it_interval.tv_usec = 20000},
+                  NULL);
+        const tl_result result = RUN(counter.loop);
         setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
-        sigaction(SIGALRM, &previous, NULL);
+        atomic_store(&interrupted, NULL);
+        check_whole_iterations(&counter, result, TL_CANCELLED);
     }
 }
 
