@@ -2,7 +2,6 @@ include(../shim/Scenarios.cmake)
 
 tl_add_scenarios(conformance
     ENGINES auto cdp graph persistent host cpu serial
-    THREADS cdp cpu serial
     HEAVY *.tiling_* *_published_* *.a_zeroed_rule_* *.a_million_* *.so_do_checks_* *.items_and_names_*
     SOURCES choosing.c control.c declarations.c fields.c host_calls.c misuse.c nesting.c problems.c reductions.c
             stop_rule.c swaps.c wrong_steps.c

@@ -14,8 +14,9 @@ SCENARIO(an_engine_asked_for_by_name_is_given_or_refused, ON_AUTO)
     for (tl_engine engine = TL_ENGINE_CDP; tl_engine_name(engine); engine++) {
         tl_engine named = TL_ENGINE_AUTO;
         CHECK_OK(tl_engine_from_name(tl_engine_name(engine), &named));
+        const bool usable = tl_engine_usable(engine, 0) == TL_OK;
         tl_context *chosen = tl_context_create((tl_options){.engine = named});
-        if (tl_engine_usable(engine, 0) == TL_OK)
+        if (usable)
             CHECK_EQUAL(info_of(chosen).engine, engine);
         else
             CHECK_REFUSED(status_of(chosen), TL_ERROR_UNAVAILABLE, tl_engine_name(engine));

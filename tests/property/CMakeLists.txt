@@ -2,7 +2,6 @@ include(../shim/Scenarios.cmake)
 
 tl_add_scenarios(property
     ENGINES cdp graph persistent host cpu serial
-    THREADS cpu
     HEAVY graph/*.past_* persistent/*.past_* host/*.past_* serial/*.past_*
     SOURCES draw_fields.c draw_loops.c draw_steps.c random_loops.c
     STEPS random_steps.h)

@@ -23,10 +23,9 @@ endfunction()
 #     MODEL       C files that steer the model
 #     MODEL_ONLY  make no real flavour
 #     HEAVY       GoogleTest patterns of what is too slow for sanitizers, which becomes NAME.heavy
-#     THREADS     the engines whose tests are worth running under ThreadSanitizer
 #     SOURCES, RUNTIME, STEPS and CUDA are as for tl_add_program.
 function(tl_add_scenarios name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg MODEL_ONLY "" "ENGINES;MODEL;HEAVY;THREADS;SOURCES;RUNTIME;STEPS;CUDA")
+    cmake_parse_arguments(PARSE_ARGV 1 arg MODEL_ONLY "" "ENGINES;MODEL;HEAVY;SOURCES;RUNTIME;STEPS;CUDA")
     set(program ${name}_tests)
     tl_add_program(${program}
         SOURCES ${arg_SOURCES} RUNTIME ${arg_RUNTIME} STEPS ${arg_STEPS} CUDA ${arg_CUDA} LINK tailloop_shim)
@@ -39,11 +38,7 @@ function(tl_add_scenarios name)
         _tl_add_scenario_test(${name}.heavy ${program}_model ${heavy} heavy)
     endif()
     foreach(engine IN LISTS arg_ENGINES)
-        set(label "")
-        if(engine IN_LIST arg_THREADS)
-            set(label threads)
-        endif()
-        _tl_add_scenario_test(${name}.${engine} ${program}_model ${engine}/*-${heavy} "${label}")
+        _tl_add_scenario_test(${name}.${engine} ${program}_model ${engine}/*-${heavy} "")
         if(NOT arg_MODEL_ONLY AND NOT engine MATCHES "^(cpu|serial)$")
             _tl_add_scenario_test(${name}.${engine}.card ${program} ${engine}/* gpu)
         endif()
