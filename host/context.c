@@ -19,7 +19,7 @@ static const tl_engine_class *const engines[] = {
 tl_status tl_engine_usable(tl_engine engine, int device)
 {
     if (!tl_engine_name(engine))
-        return tl_fail(TL_ERROR_ARGUMENT, "there is no engine number %d", (int)engine);
+        return TL_FAIL(TL_ERROR_ARGUMENT, "there is no engine number %d", (int)engine);
     return engine == TL_ENGINE_AUTO || !engines[engine]->probe ? TL_OK : engines[engine]->probe(device);
 }
 

@@ -48,8 +48,10 @@ typedef struct tl_footprint {
     int64_t low[3], high[3];
 } tl_footprint;
 
-/* What the CPU needs to know of a group. */
+/* What the CPU needs to know of a group. Its bounds and footprints count from `shift` before its own indices,
+ * so that a group which works through views of a far side lies at that side. */
 typedef struct tl_outline {
+    int64_t shift[3];
     tl_box bounds;
     int64_t points; /* in its bounds */
     int64_t work;

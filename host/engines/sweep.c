@@ -21,13 +21,14 @@ static void run_group(const tl_batch *batch, const tl_entry *entry, const int64_
 {
     const tl_program *program = &batch->plan->program;
     const tl_group *group = &program->tables.groups[entry->group];
+    const int64_t *shift = batch->plan->outlines.items[entry->group].shift;
     for (int32_t index = group->first_task; index < group->first_task + group->task_count; index++) {
         const tl_box *box = &program->tables.tasks[index].box;
         tl_region region = {.unit_stride = batch->tasks[index].unit_stride, .fold = batch->fold};
         bool empty = false;
         for (int axis = 2; axis >= 0 && !empty; axis--) {
-            region.begin[axis] = tl_greatest(begin[axis], box->begin[axis]);
-            region.end[axis] = tl_least(end[axis], box->end[axis]);
+            region.begin[axis] = tl_greatest(begin[axis] - shift[axis], box->begin[axis]);
+            region.end[axis] = tl_least(end[axis] - shift[axis], box->end[axis]);
             empty = region.begin[axis] >= region.end[axis];
         }
         if (empty)

@@ -127,6 +127,25 @@ static tl_status add_task(tl_window *window, const tl_node *node, tl_outline *ou
     return TL_OK;
 }
 
+/* Moves the group to where it first writes. A reduction keeps its place along x, and so its chunks. */
+static void shift_outline(tl_plan_data *plan, tl_outline *outline)
+{
+    const int32_t end = outline->first_footprint + outline->footprint_count;
+    tl_footprint *prints = plan->footprints.items;
+    int32_t writer = outline->first_footprint;
+    while (writer < end && !prints[writer].writes)
+        writer++;
+    for (int axis = outline->reduces_if_live; writer < end && axis < 3; axis++) {
+        const int64_t shift = outline->shift[axis] = tl_greatest(prints[writer].low[axis], 0);
+        outline->bounds.begin[axis] += shift;
+        outline->bounds.end[axis] += shift;
+        for (int32_t i = outline->first_footprint; i < end; i++) {
+            prints[i].low[axis] -= shift;
+            prints[i].high[axis] -= shift;
+        }
+    }
+}
+
 static tl_status add_group(tl_window *window, span members, tl_stage *stage, tl_op *op)
 {
     tl_plan_data *plan = window->plan;
@@ -139,6 +158,7 @@ static tl_status add_group(tl_window *window, span members, tl_stage *stage, tl_
                           .first_footprint = plan->footprints.count};
     for (int32_t i = members.first; i < members.end; i++)
         TL_TRY(add_task(window, window->order.items[i], &outline));
+    shift_outline(plan, &outline);
     const int64_t tiles = stage->tiles + tl_tile_group(&group, &leader->bounds, outline.reduces_if_live);
     if (tiles > INT32_MAX && plan->context->backend->on_gpu)
         return tl_fail(TL_ERROR_UNSUPPORTED, "step \"%s\" needs more than 2^31 tiles: split its box",

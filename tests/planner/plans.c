@@ -75,19 +75,20 @@ SCENARIO(as_they_are_on_the_references, ON_HOST | ON_SERIAL)
     check_slabs(context, 42);
 }
 
-SCENARIO(jacobi_with_four_boundary_steps_is_at_most_two_launches, ON_PLANNED)
+static plate insulated_plate(tl_context *context, int64_t nx, int64_t ny)
 {
-    const int64_t nx = large_plate.x, ny = large_plate.y;
-    plate problem = plate_create(context, large_plate);
+    const plate problem = plate_create(context, (tl_shape){.x = nx, .y = ny});
     const int64_t sides[4][4] = {{0, 0, 1, 0}, {nx - 1, 0, nx - 2, 0}, {0, 0, 0, 1}, {0, ny - 1, 0, ny - 2}};
     for (int side = 0; side < 4; side++)
         TL_ADD_STEP(problem.loop, copy, side < 2 ? tl_box_2d(0, 1, 0, ny) : tl_box_2d(0, nx, 0, 1),
                     .to = tl_field_view(problem.u, (tl_view){.origin = {sides[side][0], sides[side][1]}}),
                     .from = tl_field_view(problem.u, (tl_view){.origin = {sides[side][2], sides[side][3]}}));
-    tl_loop_until(problem.loop, problem.change, (tl_stop){.max_iterations = 7});
-    CHECK_AT_MOST(planned(problem.loop, "\"compute_launches\""), 2);
-    check_launches(context, problem.loop, 2 * 7);
-    for (int sweep = 0; sweep < 7; sweep++) {
+    return problem;
+}
+
+static void check_insulated_plate(plate problem, int64_t nx, int64_t ny, int sweeps)
+{
+    for (int sweep = 0; sweep < sweeps; sweep++) {
         plate_sweep(&problem, 1);
         double *u = problem.expected;
         for (int64_t y = 0; y < ny; y++)
@@ -96,6 +97,23 @@ SCENARIO(jacobi_with_four_boundary_steps_is_at_most_two_launches, ON_PLANNED)
             u[x] = u[nx + x], u[(ny - 1) * nx + x] = u[(ny - 2) * nx + x];
     }
     CHECK_FIELD(problem.u, problem.expected);
+}
+
+SCENARIO(jacobi_with_four_boundary_steps_is_at_most_two_launches, ON_PLANNED)
+{
+    const plate problem = insulated_plate(context, large_plate.x, large_plate.y);
+    tl_loop_until(problem.loop, problem.change, (tl_stop){.max_iterations = 7});
+    CHECK_AT_MOST(planned(problem.loop, "\"compute_launches\""), 2);
+    check_launches(context, problem.loop, 2 * 7);
+    check_insulated_plate(problem, large_plate.x, large_plate.y, 7);
+}
+
+SCENARIO(boundary_steps_through_views_of_the_far_sides_do_not_stop_tiling, ON_CPU)
+{
+    const plate problem = insulated_plate(context, 101, 4099);
+    tl_loop_repeat(problem.loop, 24);
+    CHECK_AT_MOST(RUN(problem.loop).passes, 24 / 2);
+    check_insulated_plate(problem, 101, 4099, 24);
 }
 
 SCENARIO(independent_steps_on_different_grids_share_a_launch, ON_PLANNED)
