@@ -39,30 +39,29 @@ static tl_status check_options(tl_options options)
 /* A stream or a device number says that the caller's data is on a GPU, so then the CPU will not do. */
 static tl_status choose_engine(tl_context *context)
 {
-    const tl_options *options = &context->options;
-    const bool automatic = options->engine == TL_ENGINE_AUTO;
-    context->engine = automatic ? TL_ENGINE_CDP : options->engine;
-    snprintf(context->why, sizeof context->why, automatic ? "a GPU is usable" : "it was asked for");
+    const tl_options options = context->options;
+    const bool automatic = options.engine == TL_ENGINE_AUTO;
+    tl_engine engine = automatic ? TL_ENGINE_CDP : options.engine;
 #ifdef TL_WITHOUT_CDP
     if (automatic)
-        context->engine =
-            tl_engine_usable(TL_ENGINE_GRAPH, options->device) ? TL_ENGINE_HOST : TL_ENGINE_GRAPH;
+        engine = tl_engine_usable(TL_ENGINE_GRAPH, options.device) ? TL_ENGINE_HOST : TL_ENGINE_GRAPH;
 #endif
-    const tl_status status = tl_engine_usable(context->engine, options->device);
-    if (status == TL_ERROR_UNAVAILABLE && automatic && !options->stream && options->device == 0) {
-        context->engine = TL_ENGINE_CPU;
-        snprintf(context->why, sizeof context->why, "no GPU is usable: %s", tl_error());
-    } else if (status == TL_ERROR_UNAVAILABLE) {
-        return TL_FAIL(status, "the %s engine cannot run here: %s", tl_engine_name(context->engine),
-                       tl_error());
-    } else if (status != TL_OK) {
+    const tl_status status = tl_engine_usable(engine, options.device);
+    if (status == TL_OK) {
+        snprintf(context->why, sizeof context->why, automatic ? "a GPU is usable" : "it was asked for");
+    } else if (status != TL_ERROR_UNAVAILABLE) {
         return status;
+    } else if (automatic && !options.stream && options.device == 0) {
+        engine = TL_ENGINE_CPU;
+        snprintf(context->why, sizeof context->why, "no GPU is usable: %s", tl_error());
+    } else {
+        return TL_FAIL(status, "the %s engine cannot run here: %s", tl_engine_name(engine), tl_error());
     }
-    context->class = engines[context->engine];
+    context->engine = engine;
+    context->class = engines[engine];
     context->backend = context->class->backend;
-    if (options->stream && !context->backend->on_gpu)
-        return tl_fail(TL_ERROR_ARGUMENT, "the %s engine takes no CUDA stream",
-                       tl_engine_name(context->engine));
+    if (options.stream && !context->backend->on_gpu)
+        return tl_fail(TL_ERROR_ARGUMENT, "the %s engine takes no CUDA stream", tl_engine_name(engine));
     return TL_OK;
 }
 

@@ -23,12 +23,8 @@ function(_tailloop_add_wrapper target file suffix first_line)
     set_source_files_properties("${wrapper}" TARGET_DIRECTORY ${target} PROPERTIES COMPILE_OPTIONS "${ARGN}")
 endfunction()
 
-# Clang unrolls short vector loops by itself.
 function(_tailloop_add_cpu_steps target file)
-    if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
-        set(unrolling -funroll-loops --param=max-unroll-times=4 --param=max-unrolled-insns=80)
-    endif()
-    _tailloop_add_wrapper(${target} "${file}" cpu.c "#define TL_STEPS_CPU" ${unrolling} ${TAILLOOP_CPU_STEP_FLAGS})
+    _tailloop_add_wrapper(${target} "${file}" cpu.c "#define TL_STEPS_CPU" ${TAILLOOP_CPU_STEP_FLAGS})
 endfunction()
 
 # Without CUDA the C compiler makes an empty GPU half.

@@ -62,65 +62,87 @@
     tl_local_##name[tl_partial_index(&tl_at->task->box, tl_from, tl_y, tl_z)] = \
         tl_part->fold(kind, tl_terms_##name, (tl_first >> tl_coloured) % TL_LANES, tl_count);
 
-/* The last four parameters are constants wherever speed matters, so each call is a loop of its own. */
-#define TL_ROWS(name, ...)                                                                               \
-    TL_INLINE void tl_rows_##name(const tl_site *tl_at, const tl_region *tl_part, TL_UNUSED int tl_unit, \
-                                  int tl_coloured, int tl_live, TL_UNUSED int tl_checked)                \
-    {                                                                                                    \
-        int tl_index = -1;                                                                               \
-        TL_FOR(TL_LOAD, __VA_ARGS__)                                                                     \
-        const tl_region tl_r = *tl_part;                                                                 \
-        const tl_colour tl_hue = tl_coloured ? tl_at->task->box.colour : TL_ALL_POINTS;                  \
-        for (int64_t tl_z = tl_r.begin[2]; tl_z < tl_r.end[2]; tl_z++)                                   \
-            for (int64_t tl_y = tl_r.begin[1]; tl_y < tl_r.end[1]; tl_y++)                               \
-                for (int64_t tl_from = tl_r.begin[0], tl_to; tl_from < tl_r.end[0]; tl_from = tl_to) {   \
-                    tl_to = tl_live ? (tl_from | (TL_CHUNK - 1)) + 1 : tl_r.end[0];                      \
-                    tl_to = tl_to < tl_r.end[0] ? tl_to : tl_r.end[0];                                   \
-                    const int64_t tl_first = tl_from + tl_off_colour(tl_hue, tl_from, tl_y, tl_z);       \
-                    const int64_t tl_count = (tl_to - tl_first + tl_coloured) >> tl_coloured;            \
-                    TL_INDEPENDENT                                                                       \
-                    for (int64_t tl_n = 0; tl_n < tl_count; tl_n++) {                                    \
-                        const tl_point tl_here = {tl_first + tl_n * (1 + tl_coloured), tl_y, tl_z};      \
-                        TL_RUN_POINT(name, __VA_ARGS__)                                                  \
-                        if (tl_live) {                                                                   \
-                            TL_FOR_REDUCTIONS(TL_KEEP_TERM, __VA_ARGS__)                                 \
-                        }                                                                                \
-                    }                                                                                    \
-                    if (tl_live) {                                                                       \
-                        TL_FOR_REDUCTIONS(TL_FOLD_TERMS, __VA_ARGS__)                                    \
-                    }                                                                                    \
-                }                                                                                        \
+/* A row is run chunk by chunk where it reduces. A long plain one is cut once, where its vectors become
+ * aligned. */
+TL_INLINE int64_t tl_end_of_run(int64_t from, int64_t end, int live, int vector)
+{
+    if (live)
+        return (from | (TL_CHUNK - 1)) < end ? (from | (TL_CHUNK - 1)) + 1 : end;
+    return vector && (from & (vector - 1)) && end - from > 192 ? (from | (vector - 1)) + 1 : end;
+}
+
+#define TL_BAND 16
+
+/* The last four parameters are constants wherever speed matters, so each call is a loop of its own. tl_unit
+ * is the doubles in a vector if all strides along x are 1, and else 0. Plain rows go in bands, so that what a
+ * vector loop must work out about a run is worked out once for all its rows. */
+#define TL_ROWS(name, ...)                                                                              \
+    TL_INLINE void tl_rows_##name(const tl_site *tl_at, const tl_region *tl_part, int tl_unit,          \
+                                  int tl_coloured, int tl_live, TL_UNUSED int tl_checked)               \
+    {                                                                                                   \
+        int tl_index = -1;                                                                              \
+        TL_FOR(TL_LOAD, __VA_ARGS__)                                                                    \
+        const tl_region tl_r = *tl_part;                                                                \
+        const tl_colour tl_hue = tl_coloured ? tl_at->task->box.colour : TL_ALL_POINTS;                 \
+        const int tl_plain = tl_coloured || tl_live ? 0 : tl_unit;                                      \
+        for (int64_t tl_z = tl_r.begin[2]; tl_z < tl_r.end[2]; tl_z++)                                  \
+            for (int64_t tl_top = tl_r.begin[1], tl_bottom; tl_top < tl_r.end[1]; tl_top = tl_bottom) { \
+                tl_bottom = !tl_plain                        ? tl_top + 1                               \
+                            : tl_top + TL_BAND < tl_r.end[1] ? tl_top + TL_BAND                         \
+                                                             : tl_r.end[1];                             \
+                for (int64_t tl_from = tl_r.begin[0], tl_to; tl_from < tl_r.end[0]; tl_from = tl_to) {  \
+                    tl_to = tl_end_of_run(tl_from, tl_r.end[0], tl_live, tl_plain);                     \
+                    const int64_t tl_first = tl_from + tl_off_colour(tl_hue, tl_from, tl_top, tl_z);    \
+                    const int64_t tl_count = (tl_to - tl_first + tl_coloured) >> tl_coloured;           \
+                    for (int64_t tl_y = tl_top; tl_y < tl_bottom; tl_y++) {                             \
+                        TL_RUN(name, __VA_ARGS__)                                                       \
+                    }                                                                                   \
+                }                                                                                       \
+            }                                                                                           \
+    }
+
+#define TL_RUN(name, ...)                                                           \
+    TL_INDEPENDENT                                                                  \
+    for (int64_t tl_n = 0; tl_n < tl_count; tl_n++) {                               \
+        const tl_point tl_here = {tl_first + tl_n * (1 + tl_coloured), tl_y, tl_z}; \
+        TL_RUN_POINT(name, __VA_ARGS__)                                             \
+        if (tl_live) {                                                              \
+            TL_FOR_REDUCTIONS(TL_KEEP_TERM, __VA_ARGS__)                            \
+        }                                                                           \
+    }                                                                               \
+    if (tl_live) {                                                                  \
+        TL_FOR_REDUCTIONS(TL_FOLD_TERMS, __VA_ARGS__)                               \
     }
 
 /* One function for an instruction set. Strided views take the general loop. */
-#define TL_VERSION(name, version, reduces, attribute)                                                 \
+#define TL_VERSION(name, version, reduces, vector, attribute)                                         \
     attribute static void tl_##version##_##name(const tl_site *site, const tl_region *region)         \
     {                                                                                                 \
         const int coloured = site->task->box.colour != TL_ALL_POINTS, live = (reduces) && site->live; \
         if (((TL_FAST_LOOPS)&TL_PLAIN_LOOP) && region->unit_stride && !coloured && !live)             \
-            tl_rows_##name(site, region, 1, 0, 0, 0);                                                 \
+            tl_rows_##name(site, region, vector, 0, 0, 0);                                            \
         else if (((TL_FAST_LOOPS)&TL_REDUCING_LOOP) && region->unit_stride && !coloured && live)      \
-            tl_rows_##name(site, region, 1, 0, 1, 0);                                                 \
+            tl_rows_##name(site, region, vector, 0, 1, 0);                                            \
         else if (((TL_FAST_LOOPS)&TL_COLOURED_LOOP) && region->unit_stride && coloured && !live)      \
-            tl_rows_##name(site, region, 1, 1, 0, 0);                                                 \
+            tl_rows_##name(site, region, vector, 1, 0, 0);                                            \
         else if (((TL_FAST_LOOPS)&TL_REDUCING_LOOP) && ((TL_FAST_LOOPS)&TL_COLOURED_LOOP) &&          \
                  region->unit_stride && live)                                                         \
-            tl_rows_##name(site, region, 1, 1, 1, 0);                                                 \
+            tl_rows_##name(site, region, vector, 1, 1, 0);                                            \
         else                                                                                          \
             tl_general_##name(site, region);                                                          \
     }
 
 #if !defined(__x86_64__)
-#define TL_VERSIONS(name, reduces) TL_VERSION(name, portable, reduces, )
+#define TL_VERSIONS(name, reduces) TL_VERSION(name, portable, reduces, 2, )
 #define TL_VERSION_TABLE(name) tl_portable_##name, tl_portable_##name, tl_portable_##name
 #elif defined(TL_AVX2_ONLY) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define TL_VERSIONS(name, reduces) TL_VERSION(name, avx2, reduces, TL_FOR_AVX2)
+#define TL_VERSIONS(name, reduces) TL_VERSION(name, avx2, reduces, 4, TL_FOR_AVX2)
 #define TL_VERSION_TABLE(name) tl_general_##name, tl_avx2_##name, tl_avx2_##name
 #else
-#define TL_VERSIONS(name, reduces)               \
-    TL_VERSION(name, portable, reduces, )        \
-    TL_VERSION(name, avx2, reduces, TL_FOR_AVX2) \
-    TL_VERSION(name, avx512, reduces, TL_FOR_AVX512)
+#define TL_VERSIONS(name, reduces)                  \
+    TL_VERSION(name, portable, reduces, 2, )        \
+    TL_VERSION(name, avx2, reduces, 4, TL_FOR_AVX2) \
+    TL_VERSION(name, avx512, reduces, 8, TL_FOR_AVX512)
 #define TL_VERSION_TABLE(name) tl_portable_##name, tl_avx2_##name, tl_avx512_##name
 #endif
 
