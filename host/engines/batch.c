@@ -12,7 +12,7 @@
 #include <string.h>
 
 /* Waking a thread costs about as much as this many points times fields. */
-enum { THREAD_WORK = 12000, DEEPEST_SKEW = 40, VECTOR_POINTS = 8 };
+enum { THREAD_WORK = 12000, DEEPEST_SKEW = 40, VECTOR_POINTS = 8, CACHE_BYTES = 24 << 20 };
 
 static int64_t extent(const tl_box *box, int axis)
 {
@@ -92,8 +92,18 @@ static bool lie_alike(const tl_outline *largest, const tl_outline *other, int ax
             llabs(other->bounds.end[axis] - largest->bounds.end[axis]) <= slack);
 }
 
-/* The seams between the threads' bands grow with the skew. They must not meet, and should stay a small part.
- */
+/* Seams must not meet. One that is s deep also keeps a thread idle for s * s / 2 slices, which must not cost
+ * more than a new sweep would: a barrier, and fetching the band again from the last cache or from memory. */
+static bool seams_pay(const tl_batch *batch, const tl_outline *largest, int axis, int parts, int64_t depth)
+{
+    /* Bands along x start at whole chunks, so the narrowest may be a chunk less than its share. */
+    const int64_t band = extent(&largest->bounds, axis) / parts - (axis == 0 ? TL_CHUNK : 0);
+    const double slice = (double)largest->work / (double)extent(&largest->bounds, axis);
+    const double fetching = (double)largest->points * (double)batch->point_bytes > CACHE_BYTES ? 2 : 1.0 / 16;
+    return depth * 4 <= band + 1 &&
+           (double)(depth * depth) / 2 * slice <= THREAD_WORK + fetching * (double)band * slice;
+}
+
 static bool may_join(const tl_batch *batch, const tl_outline *outline, const int64_t skew[3])
 {
     const bool leads = outline->points > batch->largest->points;
@@ -103,9 +113,7 @@ static bool may_join(const tl_batch *batch, const tl_outline *outline, const int
     const int64_t deepest = tl_greatest(batch->skew[axis], skew[axis]);
     if (batch->count == TL_BATCH_GROUPS || deepest > (axis == 0 ? VECTOR_POINTS : 1) * (int64_t)DEEPEST_SKEW)
         return false;
-    /* Bands along x start at whole chunks, so the narrowest may be a chunk less than its share. */
-    const int64_t band = extent(&largest->bounds, axis) / parts - (axis == 0 ? TL_CHUNK : 0);
-    return (parts == 1 || deepest == 0 || deepest * 4 <= band + 1) &&
+    return (parts == 1 || deepest == 0 || seams_pay(batch, largest, axis, parts, deepest)) &&
            lie_alike(largest, leads ? batch->largest : outline, axis);
 }
 

@@ -46,7 +46,8 @@ static void choose_variants(contest *all, const bench_options *options)
         const bool on_gpu = engine != TL_ENGINE_CPU && engine != TL_ENGINE_SERIAL;
         const bool too_slow =
             engine == TL_ENGINE_SERIAL &&
-            (double)points_of(all->job.size) * (double)all->job.iterations > MOST_SERIAL_UPDATES;
+            (double)points_of(all->job.size) * (double)all->job.iterations * (1 + work->sweeps) >
+                MOST_SERIAL_UPDATES;
         const bool refused = engine == TL_ENGINE_PERSISTENT && work->needs_gpu;
         if ((on_gpu ? options->gpu : cpu) && !too_slow && !refused &&
             tl_engine_usable(engine, options->device) == TL_OK)

@@ -33,6 +33,7 @@ typedef struct bench_workload {
     int64_t check_every;
     double point_updates; /* a run does about this many, unless `iterations` is set */
     int64_t iterations;
+    int sweeps; /* roughly how many an iteration makes beyond the first */
     int array_count;
     double (*initial)(int array, int64_t index);
     double bytes_per_point; /* that an iteration must move if nothing stays in a cache; 0 if not fixed */
