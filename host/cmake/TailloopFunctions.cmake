@@ -23,8 +23,12 @@ function(_tailloop_add_wrapper target file suffix first_line)
     set_source_files_properties("${wrapper}" TARGET_DIRECTORY ${target} PROPERTIES COMPILE_OPTIONS "${ARGN}")
 endfunction()
 
+# A short loop that straddles two cache lines of code can take twice as long. Clang unrolls by itself.
 function(_tailloop_add_cpu_steps target file)
-    _tailloop_add_wrapper(${target} "${file}" cpu.c "#define TL_STEPS_CPU" ${TAILLOOP_CPU_STEP_FLAGS})
+    if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+        set(layout -falign-loops=64 -funroll-loops --param=max-unroll-times=4 --param=max-unrolled-insns=48)
+    endif()
+    _tailloop_add_wrapper(${target} "${file}" cpu.c "#define TL_STEPS_CPU" ${layout} ${TAILLOOP_CPU_STEP_FLAGS})
 endfunction()
 
 # Without CUDA the C compiler makes an empty GPU half.

@@ -49,6 +49,7 @@ typedef struct tl_batch {
 
     /* Set for the sweep. */
     int axis, parts;
+    atomic_int next_part;
     int64_t tile[3]; /* 0 for no tiling */
     tl_entry entries[TL_BATCH_GROUPS];
 } tl_batch;

@@ -10,6 +10,7 @@
 
 /* A quarter of a small L2 cache, which also holds what lies around the tile. */
 enum { TILE_BYTES = 128 << 10 };
+enum { MANY_GROUPS = 8 };
 
 /* Along the batch's axis, a group's share runs from `from + lean * skew` to `to - lean * skew`. */
 typedef struct piece {
@@ -92,6 +93,16 @@ static void run_band(void *argument, int part)
             run_piece(batch, (piece){cut_before(batch, seam), cut_before(batch, seam), -1});
 }
 
+/* Where many groups use each tile and none needs its neighbours, it matters little whose cache held a band.
+ * So threads then take narrow ones as they become free, which evens out unequal work and unequal cores. */
+static void run_free_bands(void *argument, int thread)
+{
+    tl_batch *batch = argument;
+    (void)thread;
+    for (int part; (part = atomic_fetch_add(&batch->next_part, 1)) < batch->parts;)
+        run_band(batch, part);
+}
+
 /* Tiles pay where a later task finds in the cache what an earlier one left, or one slice of a 3D grid what
  * the last one did. An axis is cut only if the skew along it is small. */
 static void choose_tiles(tl_batch *batch)
@@ -115,7 +126,7 @@ static void choose_tiles(tl_batch *batch)
         batch->tile[0] = room / TL_CHUNK * TL_CHUNK;
     room = tl_greatest(room / (batch->tile[0] ? batch->tile[0] : size[0]), 1);
     int64_t height = size[2] > 1 && may_cut[2] ? 1 : room;
-    while (height * height < 2 * room)
+    while (height < room && height * height < 2 * room)
         height++;
     if (may_cut[1] && size[1] > height)
         batch->tile[1] = height;
@@ -128,9 +139,16 @@ void tl_sweep(tl_batch *batch)
     batch->axis = tl_split_axis(&batch->largest->bounds, batch->threads);
     batch->parts = tl_parts_for(&batch->largest->bounds, batch->axis, batch->threads, batch->work);
     choose_tiles(batch);
-    if (batch->parts > 1)
-        tl_team_run(batch->plan->context->team, batch->parts, run_band, batch);
-    else
+    const int threads = batch->parts;
+    if (threads == 1) {
         run_band(batch, 0);
+    } else if (batch->skew[batch->axis] == 0 && batch->count >= MANY_GROUPS) {
+        batch->parts = (int)tl_greatest(
+            threads, tl_parts_for(&batch->largest->bounds, batch->axis, 16 * threads, batch->work / 16));
+        atomic_store(&batch->next_part, 0);
+        tl_team_run(batch->plan->context->team, threads, run_free_bands, batch);
+    } else {
+        tl_team_run(batch->plan->context->team, threads, run_band, batch);
+    }
     batch->count = 0;
 }

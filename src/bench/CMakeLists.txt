@@ -16,7 +16,7 @@ endif()
 
 include(CheckCCompilerFlag)
 check_c_compiler_flag(-march=native TAILLOOP_HAS_MARCH_NATIVE)
-set(options -O3 -ffp-contract=fast -fno-math-errno -fno-trapping-math)
+set(options -O3 -falign-loops=64 -ffp-contract=fast -fno-math-errno -fno-trapping-math)
 if(TAILLOOP_NATIVE_BASELINES AND TAILLOOP_HAS_MARCH_NATIVE)
     list(APPEND options -march=native)
 endif()

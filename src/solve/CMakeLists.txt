@@ -1,7 +1,7 @@
 # There are many steps, and gcc's copies of each loop for other strides and for remainders cost minutes and gain nothing.
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
     list(APPEND TAILLOOP_CPU_STEP_FLAGS
-        -O2 -ftree-vectorize -fvect-cost-model=dynamic --param=vect-epilogues-nomask=0 -fno-schedule-insns2 -fno-gcse -g0)
+        -O2 -ftree-vectorize -fvect-cost-model=dynamic --param=vect-epilogues-nomask=0 -fno-schedule-insns2 -fno-gcse -fno-unroll-loops -g0)
 endif()
 
 tl_add_library(tailloop_solve
