@@ -13,7 +13,8 @@ tl_add_library(tailloop_core
     INCLUDE include ../device/include
     LINK Threads::Threads m)
 set_source_files_properties(engines/fold.c engines/serial.c PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
-set_source_files_properties(../device/driver.cu PROPERTIES COMPILE_OPTIONS "${TAILLOOP_GPU_STEP_FLAGS}")
+_tailloop_register_limit(tailloop_core register_limit)
+set_source_files_properties(../device/driver.cu PROPERTIES COMPILE_OPTIONS "${register_limit}")
 
 foreach(target tailloop_core_objects tailloop_core tailloop_core_model)
     if(TARGET ${target})

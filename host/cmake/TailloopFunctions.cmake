@@ -5,11 +5,10 @@
 #     Compiles files of kernels so that the scheduler can launch them.
 
 # Cache entries, so that a parent project sees them too. The definition keeps libcu++ out of cooperative_groups.h,
-# which saves four seconds a file and changes no instruction. A function that is not a kernel would take 254
-# registers, and leave room for only one block of the persistent kernel on a multiprocessor.
+# which saves four seconds a file and changes no instruction.
 set(TAILLOOP_CPU_STEP_FLAGS -O3 -fno-fast-math -fno-math-errno -fno-trapping-math -ffp-contract=off CACHE INTERNAL "")
 set(TAILLOOP_GPU_STEP_FLAGS -fmad=false -prec-div=true -prec-sqrt=true -ftz=false -D_CG_LIMIT_INCLUDED_DEPENDENCIES
-    -Xptxas=--device-function-maxrregcount=128 CACHE INTERNAL "")
+    CACHE INTERNAL "")
 
 # Adds to a target a source file that includes another, so that one file can be compiled in several ways.
 function(_tailloop_add_wrapper target file suffix first_line)
@@ -31,10 +30,20 @@ function(_tailloop_add_cpu_steps target file)
     _tailloop_add_wrapper(${target} "${file}" cpu.c "#define TL_STEPS_CPU" ${layout} ${TAILLOOP_CPU_STEP_FLAGS})
 endfunction()
 
+# A function that is not a kernel would take 254 registers, and leave room for only one block of the persistent
+# kernel on a multiprocessor. For an architecture that is only virtual, ptxas warns about any such limit.
+function(_tailloop_register_limit target result)
+    get_target_property(architectures ${target} CUDA_ARCHITECTURES)
+    if(NOT architectures MATCHES "virtual")
+        set(${result} -Xptxas=--device-function-maxrregcount=128 PARENT_SCOPE)
+    endif()
+endfunction()
+
 # Without CUDA the C compiler makes an empty GPU half.
 function(_tailloop_add_gpu_steps target file)
     if(TAILLOOP_HAS_CUDA)
-        _tailloop_add_wrapper(${target} "${file}" gpu.cu "#define TL_STEPS_GPU" ${TAILLOOP_GPU_STEP_FLAGS})
+        _tailloop_register_limit(${target} register_limit)
+        _tailloop_add_wrapper(${target} "${file}" gpu.cu "#define TL_STEPS_GPU" ${TAILLOOP_GPU_STEP_FLAGS} ${register_limit})
         tailloop_add_kernels(${target})
     else()
         _tailloop_add_wrapper(${target} "${file}" gpu.c "#define TL_STEPS_GPU")

@@ -5,10 +5,10 @@ endif()
 
 # The fast-math option stands for a user's, which the flags of a steps file must override.
 add_library(arithmetic_ptx OBJECT)
+set_target_properties(arithmetic_ptx PROPERTIES CUDA_PTX_COMPILATION ON CUDA_ARCHITECTURES 90-virtual)
 _tailloop_add_gpu_steps(arithmetic_ptx arithmetic_steps.h)
 target_link_libraries(arithmetic_ptx PRIVATE tailloop_core_headers)
 target_compile_options(arithmetic_ptx PRIVATE --use_fast_math)
-set_target_properties(arithmetic_ptx PROPERTIES CUDA_PTX_COMPILATION ON CUDA_ARCHITECTURES 90-virtual)
 add_test(NAME codegen.arithmetic COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/arithmetic.sh $<TARGET_OBJECTS:arithmetic_ptx>)
 
 if(TARGET tailloop_bench)
