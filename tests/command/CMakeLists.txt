@@ -15,4 +15,3 @@ foreach(suite bad_input bench contract engines frozen interrupt published publis
         DISABLED $<NOT:$<BOOL:${TAILLOOP_PYTHON}>>)
 endforeach()
 set_tests_properties(command.bench command.published PROPERTIES LABELS heavy)
-set_tests_properties(command.interrupt PROPERTIES LABELS threads)
