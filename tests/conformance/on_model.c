@@ -115,6 +115,18 @@ SCENARIO(a_heavy_kernel_is_refused_a_large_block_and_given_one_that_fits, ON_KER
     CHECK_FIELD(u, constant_array(LARGE, 1));
 }
 
+SCENARIO(a_kernel_with_a_large_stack_can_be_launched_from_the_device, ON_CDP)
+{
+    tl_field *u = tl_field_create(context, TL_F64, (tl_shape){.x = LARGE});
+    CHECK(device_model_set_local_size(transform_kernel.code.host_addresses[0], 8192));
+    tl_loop *loop = tl_loop_create(context, NULL);
+    tl_loop_kernel(loop, &transform_kernel, (tl_launch){.threads = {LARGE}}, TL_ARG(u), TL_ARG(u),
+                   TL_ARG((int)LARGE), TL_ARG(1.0), TL_ARG(1.0));
+    tl_loop_repeat(loop, 1);
+    RUN(loop);
+    CHECK_FIELD(u, constant_array(LARGE, 1));
+}
+
 SCENARIO(a_kernels_own_shared_memory_counts_against_the_limit, ON_KERNELS)
 {
     CHECK(device_model_set_static_shared_size(tally_kernel.code.host_addresses[0], 40000));
