@@ -27,7 +27,8 @@ function(_tailloop_add_cpu_steps target file)
     if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
         set(layout -falign-loops=64 -funroll-loops --param=max-unroll-times=4 --param=max-unrolled-insns=48)
     endif()
-    _tailloop_add_wrapper(${target} "${file}" cpu.c "#define TL_STEPS_CPU" ${layout} ${TAILLOOP_CPU_STEP_FLAGS})
+    _tailloop_add_wrapper(${target} "${file}" cpu.c "#define TL_STEPS_CPU" ${layout} ${TAILLOOP_CPU_STEP_FLAGS}
+        ${TAILLOOP_EXTRA_STEP_FLAGS})
 endfunction()
 
 # A function that is not a kernel would take 254 registers, and leave room for only one block of the persistent
