@@ -33,7 +33,8 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${TAILLOOP_WERROR})
 if(TAILLOOP_SANITIZE)
     add_compile_options(-fsanitize=${TAILLOOP_SANITIZE} -fno-sanitize-recover=all -g1 $<$<COMPILE_LANGUAGE:C>:-O1>)
     add_link_options(-fsanitize=${TAILLOOP_SANITIZE})
-    list(APPEND TAILLOOP_EXTRA_STEP_FLAGS -O1 -fno-tree-vectorize -g0)
+    # Checking the scope of every inlined local would keep them all in memory, and take minutes a steps file.
+    list(APPEND TAILLOOP_EXTRA_STEP_FLAGS -O1 -fno-tree-vectorize -fno-unroll-loops -fno-sanitize-address-use-after-scope -g0)
 endif()
 
 include(host/cmake/TailloopFunctions.cmake)

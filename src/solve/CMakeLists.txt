@@ -4,6 +4,11 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
         -O2 -ftree-vectorize -fvect-cost-model=dynamic --param=vect-epilogues-nomask=0 -fno-schedule-insns2 -fno-gcse -fno-unroll-loops -g0)
 endif()
 
+# UBSan on so many steps compiles for minutes. It still sees them on the device model.
+if(TAILLOOP_SANITIZE)
+    list(APPEND TAILLOOP_EXTRA_STEP_FLAGS -fno-sanitize=undefined)
+endif()
+
 tl_add_library(tailloop_solve
     SOURCES
         balance.c build.c cg.c coarsen.c discretise.c embed.c fields.c floating.c jacobi.c memory.c multigrid.c
