@@ -1,4 +1,4 @@
-/* The kernels that belong to no module, and the table through which the host finds them. */
+/* The kernels that belong to no module, and the list through which the host finds them. */
 #define TL_SCHEDULER
 #include "builtin.cuh"
 
@@ -6,14 +6,14 @@ __device__ int tl_link_anchor;
 
 __global__ void tl_restore(const tl_program *program)
 {
-    tl_exchange_in_grid(program);
+    if (program)
+        tl_exchange_in_grid(program);
 }
 
-/* For the host engine, which has no relauncher to finish reductions in. */
-__global__ void tl_finisher(const tl_finish *finishes, int32_t count)
+/* For the host engine, whose launches have no endings. */
+__global__ void tl_finisher(const tl_program *program, int32_t stage)
 {
-    for (int32_t i = 0; i < count; i++)
-        tl_finish_reduction(&finishes[i], i);
+    tl_finish_stage(program, &program->stages[stage], 1);
 }
 
 #ifdef TL_WITHOUT_CDP
@@ -24,15 +24,14 @@ __global__ void tl_finisher(const tl_finish *finishes, int32_t count)
 
 static const void *const host_addresses[] = {TL_IF_CDP(tl_launcher), TL_IF_CDP(tl_fork),
                                              TL_HOST_ADDRESS(tl_restore), TL_HOST_ADDRESS(tl_finisher)};
-__device__ void *tl_builtin_table[] = {&tl_link_anchor, NULL, TL_LAUNCHABLE(tl_fork),
-                                       TL_LAUNCHABLE(tl_restore), NULL};
-extern "C" const tl_gpu_code tl_builtin_code = {TL_BUILTIN_KERNELS, host_addresses, &tl_builtin_table};
+TL_LISTER(tl_builtin_lister, NULL, TL_LAUNCHABLE(tl_fork), TL_LAUNCHABLE(tl_restore), NULL)
+extern "C" const tl_gpu_code tl_builtin_code = {TL_BUILTIN_KERNELS, host_addresses,
+                                                TL_HOST_ADDRESS(tl_builtin_lister)};
 
 /* The module of a loop that has no steps. */
 struct tl_no_steps {
-    static constexpr bool alone = true;
     static __device__ void run(int, const tl_site *, const tl_strip *)
     {
     }
 };
-TL_GPU_CODE(tl_empty_module_code, tl_no_steps, tl_no_steps, 0, , );
+TL_GPU_CODE(tl_empty_module_code, tl_no_steps, tl_no_steps, tl_no_steps, 0, , );

@@ -132,7 +132,7 @@ TL_ROUTINE void tl_write_report(const tl_program *program)
         tl_publish_position(program);
     }
     state->reported = 1;
-    report->state = *state;
+    tl_copy_aligned(&report->state, state, sizeof *state);
     tl_store_release(&report->serial, program->settings->serial);
 }
 

@@ -32,21 +32,33 @@ TL_INLINE void tl_swap_slots(tl_frame *frame, int32_t first, int32_t second)
     frame->slot[second] = slot;
 }
 
-/* Writes a user's kernel's arguments as a launch wants them. */
-TL_INLINE void tl_pack_arguments(const tl_program *program, const tl_kernel_call *call, const tl_frame *frame,
-                                 char *packed)
+/* memcpy between addresses that are multiples of 8. A GPU's own moves single bytes. One thread also waits for
+ * each load before the next store, so this loads many words at a time. */
+TL_INLINE void tl_copy_aligned(void *to, const void *from, size_t bytes)
 {
-    memcpy(packed, program->tables.constants + call->arguments, (size_t)call->argument_bytes);
-    for (int32_t i = 0; i < call->patch_count; i++) {
-        const tl_patch *patch = &program->patches[call->first_patch + i];
-        if (patch->field < 0) {
-            memcpy(packed + patch->position, &frame->iteration[patch->offset], sizeof(int64_t));
-        } else {
-            const int32_t buffer = patch->swapped ? frame->slot[patch->field] : patch->field;
-            const char *address = (const char *)program->tables.buffers[buffer] + patch->offset;
-            memcpy(packed + patch->position, &address, sizeof address);
-        }
+#ifdef __NVCC__
+    enum { AT_ONCE = 8 };
+    uint64_t *target = (uint64_t *)to;
+    const uint64_t *source = (const uint64_t *)from;
+    int32_t left = (int32_t)(bytes / sizeof *source);
+    TL_ROLLED
+    for (uint64_t words[AT_ONCE]; left >= AT_ONCE; left -= AT_ONCE) {
+        TL_UNROLLED
+        for (int i = 0; i < AT_ONCE; i++)
+            words[i] = *source++;
+        TL_UNROLLED
+        for (int i = 0; i < AT_ONCE; i++)
+            *target++ = words[i];
     }
+    TL_ROLLED
+    for (; left > 0; left--)
+        *target++ = *source++;
+    TL_ROLLED
+    for (size_t i = 0; i < bytes % sizeof *source; i++)
+        ((char *)target)[i] = ((const char *)source)[i];
+#else
+    memcpy(to, from, bytes);
+#endif
 }
 
 #endif

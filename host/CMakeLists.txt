@@ -3,18 +3,21 @@ tl_add_library(tailloop_core
         add_kernel.c add_step.c box.c error.c field.c list.c loop.c observe.c plan.c rule.c run.c text.c transfer.c
         context.c
         planner/access.c planner/across.c planner/emit.c planner/explain.c planner/image.c planner/lower.c
-        planner/nodes.c planner/schedule.c planner/survey.c planner/tiling.c
+        planner/nodes.c planner/passes.c planner/schedule.c planner/survey.c planner/tiling.c
         engines/batch.c engines/cpu.c engines/fold.c engines/host_memory.c engines/host_walk.c engines/queue.c
         engines/serial.c engines/sweep.c engines/team.c
     RUNTIME
-        engines/cdp.c engines/gpu_device.c engines/gpu_kernel.c engines/gpu_memory.c engines/gpu_run.c
-        engines/graph.c engines/host.c engines/persistent.c
-    CUDA ../device/builtin.cu ../device/driver.cu ../device/scheduler.cu
+        engines/cdp.c engines/gpu_code.c engines/gpu_device.c engines/gpu_kernel.c engines/gpu_memory.c
+        engines/gpu_pinned.c engines/gpu_run.c engines/graph.c engines/host.c engines/persistent.c
+    CUDA ../device/builtin.cu ../device/driver.cu ../device/finish.cu ../device/scheduler.cu
     INCLUDE include ../device/include
     LINK Threads::Threads m)
 set_source_files_properties(engines/fold.c engines/serial.c PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
-_tailloop_register_limit(tailloop_core register_limit)
-set_source_files_properties(../device/driver.cu PROPERTIES COMPILE_OPTIONS "${register_limit}")
+_tailloop_register_limit(tailloop_core 128 register_limit)
+set_source_files_properties(../device/driver.cu ../device/scheduler.cu PROPERTIES COMPILE_OPTIONS "${register_limit}")
+# Every wide kernel may call these, and has at least their registers.
+_tailloop_register_limit(tailloop_core 40 register_limit)
+set_source_files_properties(../device/finish.cu PROPERTIES COMPILE_OPTIONS "${register_limit}")
 
 foreach(target tailloop_core_objects tailloop_core tailloop_core_model)
     if(TARGET ${target})

@@ -5,9 +5,13 @@
 #include <stdio.h>
 #include <string.h>
 
-static size_t position_after(size_t end, const tl_parameter *parameter)
+/* Moves `end` from the end of the argument before to the end of this one. */
+static tl_status place_argument(tl_context *context, const tl_kernel *kernel, int index, size_t *end)
 {
-    return (size_t)tl_round_up((int64_t)end, (int64_t)parameter->alignment);
+    *end = (size_t)tl_round_up((int64_t)*end, (int64_t)kernel->parameters[index].alignment);
+    TL_TRY(context->backend->find_argument(context, kernel, index, end));
+    *end += kernel->parameters[index].size;
+    return TL_OK;
 }
 
 static tl_status check_pointer(const tl_parameter *parameter, tl_type type, const char *what,
@@ -77,7 +81,7 @@ static tl_status fill_kernel(const tl_loop *loop, tl_item *item, va_list *argume
                        tl_engine_name(context->engine), context->why);
     size_t bytes = 0;
     for (int i = 0; i < kernel->parameter_count; i++)
-        bytes = position_after(bytes, &kernel->parameters[i]) + kernel->parameters[i].size;
+        TL_TRY(place_argument(context, kernel, i, &bytes));
     if (bytes > TL_MAX_ARGUMENT_BYTES)
         return tl_fail(TL_ERROR_ARGUMENT,
                        "kernel \"%s\": its arguments take %zu bytes, and a launch from the device allows %d. "
@@ -98,8 +102,8 @@ static tl_status fill_kernel(const tl_loop *loop, tl_item *item, va_list *argume
                        kernel->name, kernel->parameter_count, given);
     size_t end = 0;
     for (int i = 0; i < given; i++) {
-        item->bindings[i].position = position_after(end, &kernel->parameters[i]);
-        end = item->bindings[i].position + kernel->parameters[i].size;
+        TL_TRY(place_argument(context, kernel, i, &end));
+        item->bindings[i].position = end - kernel->parameters[i].size;
         TL_TRY(bind(loop, item, i, va_arg(*arguments, tl_argument)));
     }
     return context->backend->fit_kernel(context, kernel, &item->launch, &item->device_address);

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_THREADS = 1024 };
+enum { MOST_THREADS = 1024, MOST_SMALL_ROUNDS = 1 << 20 };
 
 static const tl_engine_class *const engines[] = {
     [TL_ENGINE_CDP] = &tl_cdp_engine,
@@ -65,10 +65,27 @@ static tl_status choose_engine(tl_context *context)
     return TL_OK;
 }
 
+/* The limit that suits a card can only be measured there. */
+static tl_status read_small_rounds(tl_context *context)
+{
+    const char *text = context->backend->on_gpu ? getenv("TAILLOOP_SMALL_ROUNDS") : NULL;
+    char *end;
+    context->small_rounds = context->class->small_rounds;
+    if (!text || !*text)
+        return TL_OK;
+    context->small_rounds = strtoll(text, &end, 10);
+    if (*end || context->small_rounds < 1 || context->small_rounds > MOST_SMALL_ROUNDS)
+        return tl_fail(TL_ERROR_ARGUMENT,
+                       "TAILLOOP_SMALL_ROUNDS is \"%.40s\"; give a whole number from 1 to %d", text,
+                       MOST_SMALL_ROUNDS);
+    return TL_OK;
+}
+
 static tl_status open_context(tl_context *context)
 {
     TL_TRY(check_options(context->options));
     TL_TRY(choose_engine(context));
+    TL_TRY(read_small_rounds(context));
     TL_TRY(context->backend->open(context));
     const tl_status status = context->class->open ? context->class->open(context) : TL_OK;
     if (status != TL_OK)

@@ -12,7 +12,10 @@ struct tl_context {
     const tl_backend *backend;
     tl_options options; /* with the defaults filled in */
     char why[1100];
+    int64_t small_rounds; /* the engine's, unless the environment gives another */
     bool owns_stream, watchdog;
+    int multiprocessors;
+    struct tl_gpu_context *gpu;
     size_t allocated; /* on the CPU, where untouched memory does not show as used */
     struct tl_team *team;
     struct tl_queue *queue;

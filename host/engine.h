@@ -33,6 +33,8 @@ typedef struct tl_backend {
     tl_status (*check_memory)(tl_context *context, const void *data);
     /* Checks a launch against the kernel and the device, completes it, and finds the kernel on the device. */
     tl_status (*fit_kernel)(tl_context *context, const tl_kernel *kernel, tl_launch *launch, void **address);
+    /* Corrects the position that its alignment alone would give an argument among the packed ones. */
+    tl_status (*find_argument)(tl_context *context, const tl_kernel *kernel, int index, size_t *position);
 } tl_backend;
 
 typedef struct tl_engine_class {

@@ -24,29 +24,15 @@ static void free_plan(tl_plan_data *plan)
         backend->release(context, TL_ON_ENGINE, plan->engine_image, plan->image_bytes);
     if (plan->image)
         backend->release(context, TL_PINNED, plan->image, plan->image_bytes);
-    void *const lists[] = {plan->fields.items,
-                           plan->loops.items,
-                           plan->modules.items,
-                           plan->ops.items,
-                           plan->notes.items,
-                           plan->groups.items,
-                           plan->outlines.items,
-                           plan->tasks.items,
-                           plan->task_items.items,
-                           plan->finishes.items,
-                           plan->finish_items.items,
-                           plan->calls.items,
-                           plan->call_items.items,
-                           plan->stages.items,
-                           plan->operands.items,
-                           plan->patches.items,
-                           plan->layouts.items,
-                           plan->footprints.items,
-                           plan->constants.items,
-                           plan->parameters.items,
-                           plan->relaunchers.items,
-                           plan->conditions.items,
-                           plan->explanation.characters.items};
+    void *const lists[] = {
+        plan->fields.items,     plan->loops.items,        plan->modules.items,
+        plan->ops.items,        plan->notes.items,        plan->groups.items,
+        plan->outlines.items,   plan->tasks.items,        plan->task_items.items,
+        plan->finishes.items,   plan->finish_items.items, plan->calls.items,
+        plan->call_items.items, plan->stages.items,       plan->operands.items,
+        plan->patches.items,    plan->layouts.items,      plan->footprints.items,
+        plan->constants.items,  plan->parameters.items,   plan->relaunchers.items,
+        plan->wides.items,      plan->passes.items,       plan->explanation.characters.items};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         free(lists[i]);
     free(plan);

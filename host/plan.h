@@ -5,6 +5,8 @@
 #include "loop.h"
 #include "text.h"
 
+#include <tailloop/detail/pass.h>
+
 /* An offset beyond any field, for an access whose place does not follow the point. */
 #define TL_FAR ((int64_t)1 << 50)
 
@@ -84,13 +86,14 @@ struct tl_plan_data {
     /* clang-format on */
     TL_LIST(tl_stage) stages;
     TL_LIST(tl_operand) operands;
+    TL_LIST(tl_wide) wides;
+    TL_LIST(char) passes;
     TL_LIST(tl_patch) patches;
     TL_LIST(tl_loop_layout) layouts;
     TL_LIST(tl_footprint) footprints;
     TL_LIST(char) constants;
     TL_LIST(tl_parameter_copy) parameters;
     TL_LIST(void *) relaunchers;
-    TL_LIST(tl_condition) conditions;
     double *partials;
     size_t partial_count, partials_used;
 
@@ -126,6 +129,12 @@ static inline void *tl_writable(tl_plan_data *plan, const void *in_image)
 
 /* Copies part of the image to the engine, in stream order. */
 tl_status tl_send_image(tl_plan_data *plan, const void *in_image, size_t bytes);
+
+/* The argument of a wide launch, before it is copied to the image. */
+static inline tl_pass *tl_pass_of(const tl_plan_data *plan, const tl_kernel_call *call)
+{
+    return (tl_pass *)(void *)(plan->passes.items + call->arguments);
+}
 
 static inline int32_t tl_module_count(const tl_plan_data *plan)
 {

@@ -33,17 +33,17 @@ endfunction()
 
 # A function that is not a kernel would take 254 registers, and leave room for only one block of the persistent
 # kernel on a multiprocessor. For an architecture that is only virtual, ptxas warns about any such limit.
-function(_tailloop_register_limit target result)
+function(_tailloop_register_limit target most result)
     get_target_property(architectures ${target} CUDA_ARCHITECTURES)
     if(NOT architectures MATCHES "virtual")
-        set(${result} -Xptxas=--device-function-maxrregcount=128 PARENT_SCOPE)
+        set(${result} -Xptxas=--device-function-maxrregcount=${most} PARENT_SCOPE)
     endif()
 endfunction()
 
 # Without CUDA the C compiler makes an empty GPU half.
 function(_tailloop_add_gpu_steps target file)
     if(TAILLOOP_HAS_CUDA)
-        _tailloop_register_limit(${target} register_limit)
+        _tailloop_register_limit(${target} 128 register_limit)
         _tailloop_add_wrapper(${target} "${file}" gpu.cu "#define TL_STEPS_GPU" ${TAILLOOP_GPU_STEP_FLAGS} ${register_limit})
         tailloop_add_kernels(${target})
     else()

@@ -1,15 +1,14 @@
 /* The cdp engine on the host: one launch. The rest is in device/scheduler.cu. */
 #include "gpu.h"
 
-#include <pthread.h>
+#include <stdatomic.h>
 
 /* A batch, the children of one fork, and the tree of relaunchers. */
 enum { SLOTS_FOR_A_RUN = TL_BATCH_LAUNCHES + TL_FORK_LAUNCHES + 192, MOST_DEVICES = 256 };
 
 /* The runs of a context follow one another, but the contexts of a device share its pool of pending launches.
  */
-static pthread_mutex_t pool_lock = PTHREAD_MUTEX_INITIALIZER;
-static size_t reserved_slots[MOST_DEVICES];
+static atomic_size_t reserved_slots[MOST_DEVICES];
 
 static tl_status probe(int device)
 {
@@ -23,38 +22,45 @@ static tl_status probe(int device)
 #endif
 }
 
-/* The pool can grow only while the device is idle, and another thread may start work in between. */
-static tl_status make_room(size_t slots)
+static void return_slots(tl_context *context)
 {
-    size_t limit;
-    cudaError_t error = cudaSuccess;
-    TL_TRY(TL_CUDA(cudaDeviceGetLimit(&limit, cudaLimitDevRuntimePendingLaunchCount)));
-    for (int attempt = 0; limit < slots && attempt < 100; attempt++) {
-        TL_TRY(TL_CUDA(cudaDeviceSynchronize()));
-        error = cudaDeviceSetLimit(cudaLimitDevRuntimePendingLaunchCount, 2 * slots);
-        if (error == cudaSuccess)
-            break;
-        cudaGetLastError();
-    }
-    return tl_cuda(error, "enlarging the pool of pending launches for one more context");
+    reserved_slots[context->options.device] -= SLOTS_FOR_A_RUN;
 }
 
 static tl_status reserve_slots(tl_context *context)
 {
-    const int device = context->options.device;
+    const size_t slots = reserved_slots[context->options.device] += SLOTS_FOR_A_RUN;
     tl_status status;
-    pthread_mutex_lock(&pool_lock);
-    TL_ON_GPU(device, status, make_room(reserved_slots[device] + SLOTS_FOR_A_RUN));
-    reserved_slots[device] += status == TL_OK ? SLOTS_FOR_A_RUN : 0;
-    pthread_mutex_unlock(&pool_lock);
+    TL_ON_GPU(context->options.device, status,
+              tl_raise_limit(cudaLimitDevRuntimePendingLaunchCount, slots, 2 * slots,
+                             "enlarging the pool of pending launches for one more context"));
+    if (status != TL_OK)
+        return_slots(context);
     return status;
 }
 
-static void return_slots(tl_context *context)
+static tl_status load_module(const tl_plan_data *plan, int32_t module)
 {
-    pthread_mutex_lock(&pool_lock);
-    reserved_slots[context->options.device] -= SLOTS_FOR_A_RUN;
-    pthread_mutex_unlock(&pool_lock);
+    const void *const *kernels = tl_code_of(plan, module)->host_addresses;
+    bool loaded[TL_FIRST_SOLO + TL_MAX_DECLARATIONS] = {false};
+    for (const tl_op *op = plan->ops.items; op < plan->ops.items + plan->ops.count; op++) {
+        if (op->kind != TL_OP_WIDE || op->module != module)
+            continue;
+        const int32_t entry = plan->wides.items[op->wide].entry;
+        if (!loaded[entry])
+            TL_TRY(tl_load_child(plan->context, kernels[entry]));
+        loaded[entry] = true;
+    }
+    return tl_load_child(plan->context, kernels[TL_RELAUNCHER]);
+}
+
+static tl_status load_children(tl_plan_data *plan)
+{
+    for (int32_t module = 0; module < tl_module_count(plan); module++)
+        TL_TRY(load_module(plan, module));
+    TL_TRY(tl_load_child(plan->context, tl_builtin_code.host_addresses[TL_FORK]));
+    TL_TRY(tl_load_child(plan->context, tl_builtin_code.host_addresses[TL_RESTORE]));
+    return tl_make_room_on_stack(tl_builtin_code.host_addresses[TL_LAUNCHER]);
 }
 
 static tl_status start(tl_plan_data *plan)
@@ -65,12 +71,12 @@ static tl_status start(tl_plan_data *plan)
 
 static tl_status prepare(tl_plan_data *plan)
 {
-    return tl_prepare_gpu(plan, NULL, start);
+    return tl_prepare_gpu(plan, load_children, start);
 }
 
 const tl_engine_class tl_cdp_engine = {.backend = &tl_gpu_backend,
                                        .repeats = true,
-                                       .small_rounds = 288,
+                                       .small_rounds = 72,
                                        .poll_work = TL_GPU_POLL_WORK,
                                        .probe = probe,
                                        .open = reserve_slots,

@@ -84,9 +84,7 @@ static tl_status prepare(tl_plan_data *plan)
     }
     batch->tasks = tasks;
     batch->slot_bytes = offsetof(tl_frame, slot) + (size_t)plan->swapped_count;
-    for (int32_t i = 0; i < plan->loops.count; i++)
-        batch->iteration_bytes = (size_t)tl_greatest(
-            (int64_t)batch->iteration_bytes, (plan->loops.items[i]->depth + 1) * (int64_t)sizeof(int64_t));
+    batch->iteration_bytes = (size_t)plan->program.depth_count * sizeof(int64_t);
     return TL_OK;
 }
 

@@ -35,11 +35,29 @@ tl_status tl_check_stream(const tl_context *context);
 
 tl_status tl_fit_kernel(tl_context *context, const tl_kernel *kernel, tl_launch *launch, void **address);
 
-tl_status tl_load_kernel(const void *kernel, struct cudaFuncAttributes *attributes);
+tl_status tl_find_argument(tl_context *context, const tl_kernel *kernel, int index, size_t *position);
+
+/* What a context has on its GPU. Its `aside` stream is ordered with no other, so a wait for that is never a
+ * wait for a loop. */
+typedef struct tl_gpu_context {
+    cudaStream_t aside;
+    bool has_pools; /* for stream-ordered allocation */
+    void **list;    /* pinned, for a lister to write to */
+    void *anchor;   /* of the library's device link, once it is known */
+} tl_gpu_context;
+#define TL_LIST_BYTES ((1 + TL_FIRST_SOLO + TL_MAX_DECLARATIONS) * sizeof(void *))
+cudaError_t tl_wait_aside(const tl_context *context);
 
 /* Checks that the kernels of `code` share the library's device link, and gives their device
  * addresses. `name` is for the message. */
-tl_status tl_load_code(const tl_gpu_code *code, const char *what, const char *name, void **addresses);
+tl_status tl_load_code(tl_context *context, const tl_gpu_code *code, const char *what, const char *name,
+                       void **addresses);
+/* Sets a limit that is below `needed` to `wanted`. CUDA does that only while the whole device is idle. */
+tl_status tl_raise_limit(enum cudaLimit which, size_t needed, size_t wanted, const char *action);
+/* For a kernel that the device is to launch. The second takes one of ours, which does nothing if its argument
+ * is zero, and launches it so: only a launch from the host is known to load a kernel in full. */
+tl_status tl_make_room_on_stack(const void *kernel);
+tl_status tl_load_child(const tl_context *context, const void *kernel);
 
 /* A GPU plan's engine_data. */
 typedef struct tl_gpu_plan {
@@ -47,13 +65,20 @@ typedef struct tl_gpu_plan {
     tl_status (*start)(tl_plan_data *plan);
     cudaGraph_t graph;
     cudaGraphExec_t executable;
+    size_t order_bytes;
     unsigned blocks; /* of the persistent kernel */
+    bool running;    /* launched, and not yet seen to end */
 } tl_gpu_plan;
+
+cudaError_t tl_take_pinned(size_t bytes, void **zeroed);
+bool tl_give_back_pinned(void *memory, size_t bytes);
+void tl_set_running(tl_gpu_plan *gpu, bool running);
 
 /* Loads the plan's modules, and then calls `build`, which may be NULL. `start` queues a launch of the
  * program. Both run with the device current. */
 tl_status tl_prepare_gpu(tl_plan_data *plan, tl_status (*build)(tl_plan_data *plan),
                          tl_status (*start)(tl_plan_data *plan));
+void tl_destroy_graph(tl_gpu_plan *gpu);
 void tl_discard_gpu(tl_plan_data *plan);
 tl_status tl_launch_gpu(tl_plan_data *plan, bool blocking);
 tl_status tl_wait_for_gpu(tl_plan_data *plan, double seconds);
@@ -67,13 +92,15 @@ typedef struct tl_host_launch {
     unsigned shared_bytes;
     void *arguments[TL_MAX_ARGUMENT_BYTES];
     union {
-        _Alignas(64) char packed[TL_MAX_ARGUMENT_BYTES];
+        char packed[TL_MAX_ARGUMENT_BYTES];
         tl_pass pass;
     };
 } tl_host_launch;
 
-/* Launch `index` of a WIDE, KERNEL or FORK op, with the frame and the buffers of the host's program. */
-void tl_describe_launch(const tl_plan_data *plan, const tl_op *op, int32_t index, tl_host_launch *launch);
+/* Launch `index` of a WIDE, KERNEL or FORK op, with the frame and the buffers of the host's program; or, if
+ * there is an `order`, the graph's node that will find those there. */
+void tl_describe_launch(const tl_plan_data *plan, const tl_op *op, int32_t index, const tl_order *order,
+                        tl_host_launch *launch);
 /* Launches on the context's stream, and counts it. */
 tl_status tl_launch_kernel(tl_plan_data *plan, const void *kernel, unsigned blocks, unsigned threads,
                            void **arguments);

@@ -2,46 +2,11 @@
 #include "gpu.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 typedef struct limits {
     int block[3], grid[3], threads, shared_bytes;
     struct cudaFuncAttributes kernel;
 } limits;
-
-tl_status tl_load_code(const tl_gpu_code *code, const char *what, const char *name, void **addresses)
-{
-    void *table[1 + TL_FIRST_SOLO + TL_MAX_DECLARATIONS], *anchor;
-    TL_TRY(TL_CUDA(
-        cudaMemcpyFromSymbol(&anchor, tl_builtin_code.table, sizeof anchor, 0, cudaMemcpyDeviceToHost)));
-    const cudaError_t error = cudaMemcpyFromSymbol(
-        table, code->table, (size_t)(1 + code->count) * sizeof *table, 0, cudaMemcpyDeviceToHost);
-    if (error == cudaErrorInvalidSymbol || (error == cudaSuccess && table[0] != anchor)) {
-        cudaGetLastError();
-        return tl_fail(
-            TL_ERROR_ARGUMENT,
-            "%s \"%s\" and the launcher are in different device links, such as a shared library and "
-            "a program. Link both statically into one",
-            what, name);
-    }
-    TL_TRY(tl_cuda(error, "cudaMemcpyFromSymbol"));
-    memcpy(addresses, table + 1, (size_t)code->count * sizeof *table);
-    return TL_OK;
-}
-
-/* A launch from the host loads its kernel and enlarges the stacks for it. Nothing says that one from the
- * device does either. */
-tl_status tl_load_kernel(const void *kernel, struct cudaFuncAttributes *attributes)
-{
-    size_t stack = 0;
-    TL_TRY(TL_CUDA(cudaFuncGetAttributes(attributes, kernel)));
-    if (attributes->localSizeBytes > 0)
-        TL_TRY(TL_CUDA(cudaDeviceGetLimit(&stack, cudaLimitStackSize)));
-    if (attributes->localSizeBytes <= stack)
-        return TL_OK;
-    TL_TRY(TL_CUDA(cudaDeviceSynchronize()));
-    return TL_CUDA(cudaDeviceSetLimit(cudaLimitStackSize, attributes->localSizeBytes));
-}
 
 static tl_status find_limits(int device, const tl_kernel *kernel, limits *most)
 {
@@ -55,7 +20,7 @@ static tl_status find_limits(int device, const tl_kernel *kernel, limits *most)
     }
     TL_TRY(tl_attribute(device, cudaDevAttrMaxThreadsPerBlock, &most->threads));
     TL_TRY(tl_attribute(device, cudaDevAttrMaxSharedMemoryPerBlockOptin, &most->shared_bytes));
-    return tl_load_kernel(kernel->code.host_addresses[0], &most->kernel);
+    return TL_CUDA(cudaFuncGetAttributes(&most->kernel, kernel->code.host_addresses[0]));
 }
 
 static tl_status allow_shared_memory(const tl_kernel *kernel, size_t bytes, const limits *most)
@@ -142,7 +107,7 @@ static tl_status check_grid(const tl_kernel *kernel, tl_launch *launch, const li
     return TL_OK;
 }
 
-static tl_status fit_here(int device, const tl_kernel *kernel, tl_launch *launch, void **address)
+static tl_status fit_here(tl_context *context, const tl_kernel *kernel, tl_launch *launch, void **address)
 {
     limits most;
     if (launch->threads[0] < 0 || launch->threads[1] < 0 || launch->threads[2] < 0)
@@ -151,8 +116,10 @@ static tl_status fit_here(int device, const tl_kernel *kernel, tl_launch *launch
         return tl_fail(TL_ERROR_ARGUMENT,
                        "kernel \"%s\": give either .grid and .block, or .threads, and not zero",
                        kernel->name);
-    TL_TRY(tl_load_code(&kernel->code, "kernel", kernel->name, address));
-    TL_TRY(find_limits(device, kernel, &most));
+    TL_TRY(tl_load_code(context, &kernel->code, "kernel", kernel->name, address));
+    TL_TRY(find_limits(context->options.device, kernel, &most));
+    if (context->engine == TL_ENGINE_CDP)
+        TL_TRY(tl_make_room_on_stack(kernel->code.host_addresses[0]));
     TL_TRY(allow_shared_memory(kernel, launch->shared_bytes, &most));
     if (!launch->block[0])
         TL_TRY(choose_block(kernel, launch, &most));
@@ -163,6 +130,35 @@ static tl_status fit_here(int device, const tl_kernel *kernel, tl_launch *launch
 tl_status tl_fit_kernel(tl_context *context, const tl_kernel *kernel, tl_launch *launch, void **address)
 {
     tl_status status;
-    TL_ON_GPU(context->options.device, status, fit_here(context->options.device, kernel, launch, address));
+    TL_ON_GPU(context->options.device, status, fit_here(context, kernel, launch, address));
+    return status;
+}
+
+static tl_status ask_for_position(const tl_kernel *kernel, int index, size_t *position)
+{
+#if CUDART_VERSION >= 12040
+    int driver;
+    size_t size;
+    TL_TRY(TL_CUDA(cudaDriverGetVersion(&driver)));
+    if (driver >= 12040)
+        return TL_CUDA(cudaFuncGetParamInfo(kernel->code.host_addresses[0], (size_t)index, position, &size));
+#else
+    (void)position;
+#endif
+    return tl_fail(
+        TL_ERROR_UNSUPPORTED,
+        "kernel \"%s\": parameter %d is aligned to %zu bytes, and above 16 a launch from the device "
+        "needs CUDA 12.4 and its driver to find its place. Pass it by pointer, or use the host engine",
+        kernel->name, index + 1, kernel->parameters[index].alignment);
+}
+
+/* A kernel's parameters start at a multiple of 16 that depends on the architecture, and are aligned from
+ * there. The driver allows for that when the host launches, but the device's parameter buffer is ours to
+ * fill. */
+tl_status tl_find_argument(tl_context *context, const tl_kernel *kernel, int index, size_t *position)
+{
+    tl_status status = TL_OK;
+    if (kernel->parameters[index].alignment > 16 && context->engine == TL_ENGINE_CDP)
+        TL_ON_GPU(context->options.device, status, ask_for_position(kernel, index, position));
     return status;
 }

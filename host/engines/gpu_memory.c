@@ -1,7 +1,7 @@
 /* CUDA's backend: the stream, device and pinned memory, and copies. */
 #include "gpu.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 /* Work that is captured runs later or never, and a graph's later nodes do not wait for tail launches. */
 tl_status tl_check_stream(const tl_context *context)
@@ -17,45 +17,108 @@ tl_status tl_check_stream(const tl_context *context)
                    tl_engine_name(context->engine));
 }
 
-/* Our own stream is a blocking one, so that it is ordered with work on the default stream too. */
-static tl_status open_gpu(tl_context *context)
+/* A second try, so that a passing failure does not leave work running that the caller takes for done. */
+cudaError_t tl_wait_aside(const tl_context *context)
 {
-    int watchdog;
-    cudaStream_t stream = NULL;
-    tl_status status;
-    TL_TRY(tl_attribute(context->options.device, cudaDevAttrKernelExecTimeout, &watchdog));
+    const cudaError_t error = cudaStreamSynchronize(context->gpu->aside);
+    if (error != cudaSuccess)
+        cudaStreamSynchronize(context->gpu->aside);
+    return error;
+}
+
+/* Our own stream is a blocking one, so that it is ordered with work on the default stream too. */
+static tl_status open_here(tl_context *context)
+{
+    const int device = context->options.device;
+    tl_gpu_context *gpu = context->gpu;
+    int watchdog, pools;
+    TL_TRY(tl_attribute(device, cudaDevAttrKernelExecTimeout, &watchdog));
+    TL_TRY(tl_attribute(device, cudaDevAttrMemoryPoolsSupported, &pools));
+    TL_TRY(tl_attribute(device, cudaDevAttrMultiProcessorCount, &context->multiprocessors));
     context->watchdog = watchdog != 0;
+    gpu->has_pools = pools != 0;
+    TL_TRY(TL_CUDA(cudaStreamCreateWithFlags(&gpu->aside, cudaStreamNonBlocking)));
     if (context->options.stream)
         return TL_OK;
-    TL_ON_GPU(context->options.device, status, TL_CUDA(cudaStreamCreate(&stream)));
+    cudaStream_t stream;
+    TL_TRY(TL_CUDA(cudaStreamCreate(&stream)));
     context->options.stream = stream;
     context->owns_stream = true;
-    return status;
+    return TL_OK;
+}
+
+/* Memory that queued work may still write must not be used again, and cudaFreeHost waits for that work. */
+static bool release_pinned(cudaStream_t stream, void *memory, size_t bytes)
+{
+    if (cudaStreamSynchronize(stream) == cudaSuccess)
+        return tl_give_back_pinned(memory, bytes);
+    cudaFreeHost(memory);
+    return false;
 }
 
 static void close_gpu(tl_context *context)
 {
-    if (context->owns_stream && cudaStreamDestroy(context->options.stream) != cudaSuccess)
+    tl_gpu_context *gpu = context->gpu;
+    bool failed = gpu->list && !release_pinned(gpu->aside, gpu->list, TL_LIST_BYTES);
+    failed |= context->owns_stream && cudaStreamDestroy(context->options.stream) != cudaSuccess;
+    failed |= gpu->aside && cudaStreamDestroy(gpu->aside) != cudaSuccess;
+    if (failed)
         cudaGetLastError();
+    free(gpu);
+}
+
+static tl_status open_gpu(tl_context *context)
+{
+    tl_status status;
+    context->gpu = tl_zeroed(1, sizeof *context->gpu);
+    if (!context->gpu)
+        return TL_ERROR_MEMORY;
+    TL_ON_GPU(context->options.device, status, open_here(context));
+    if (status != TL_OK)
+        close_gpu(context);
+    return status;
+}
+
+/* cudaFree waits for every loop on the device, so it is only the last resort. The wait after a stream-ordered
+ * free hands the memory back to the card. */
+static bool release_on_device(tl_context *context, void *memory)
+{
+    const tl_gpu_context *gpu = context->gpu;
+    const bool idle = cudaStreamSynchronize(context->options.stream) == cudaSuccess;
+    if (!idle || !gpu->has_pools)
+        return cudaFree(memory) == cudaSuccess && idle;
+    return cudaFreeAsync(memory, gpu->aside) == cudaSuccess && tl_wait_aside(context) == cudaSuccess;
+}
+
+/* After the wait any stream may use the memory. */
+static cudaError_t allocate_on_device(tl_context *context, size_t bytes, void **zeroed)
+{
+    const tl_gpu_context *gpu = context->gpu;
+    void *memory = NULL;
+    cudaError_t error =
+        gpu->has_pools ? cudaMallocAsync(&memory, bytes, gpu->aside) : cudaMalloc(&memory, bytes);
+    if (error != cudaSuccess)
+        return error;
+    error = tl_wait_aside(context);
+    if (error == cudaSuccess)
+        error = cudaMemsetAsync(memory, 0, bytes, context->options.stream);
+    if (error == cudaSuccess)
+        *zeroed = memory;
+    else
+        release_on_device(context, memory);
+    return error;
 }
 
 static tl_status allocate_here(tl_context *context, tl_place place, size_t bytes, void **zeroed)
 {
-    void *memory = NULL;
     TL_TRY(tl_check_stream(context));
-    const tl_status status = place == TL_PINNED ? TL_CUDA(cudaHostAlloc(&memory, bytes, cudaHostAllocMapped))
-                                                : TL_CUDA(cudaMalloc(&memory, bytes));
+    const tl_status status = tl_cuda(place == TL_PINNED ? tl_take_pinned(bytes, zeroed)
+                                                        : allocate_on_device(context, bytes, zeroed),
+                                     "an allocation");
     if (status == TL_ERROR_MEMORY)
         return tl_fail(status, "out of %s memory: could not allocate %zu bytes",
                        place == TL_PINNED ? "pinned" : "GPU", bytes);
-    TL_TRY(status);
-    const tl_status cleared =
-        place == TL_PINNED ? TL_OK : TL_CUDA(cudaMemsetAsync(memory, 0, bytes, context->options.stream));
-    if (cleared != TL_OK)
-        cudaFree(memory);
-    else
-        *zeroed = place == TL_PINNED ? memset(memory, 0, bytes) : memory;
-    return cleared;
+    return status;
 }
 
 static tl_status allocate(tl_context *context, tl_place place, size_t bytes, void **zeroed)
@@ -69,12 +132,10 @@ static tl_status allocate(tl_context *context, tl_place place, size_t bytes, voi
 static void release(tl_context *context, tl_place place, void *memory, size_t bytes)
 {
     int previous = context->options.device;
-    (void)bytes;
     if (cudaGetDevice(&previous) == cudaSuccess && previous != context->options.device)
         cudaSetDevice(context->options.device);
-    const cudaError_t waited = cudaStreamSynchronize(context->options.stream);
-    if ((place == TL_PINNED ? cudaFreeHost(memory) : cudaFree(memory)) != cudaSuccess ||
-        waited != cudaSuccess)
+    if (!(place == TL_PINNED ? release_pinned(context->options.stream, memory, bytes)
+                             : release_on_device(context, memory)))
         cudaGetLastError();
     if (previous != context->options.device)
         cudaSetDevice(previous);
@@ -150,4 +211,5 @@ const tl_backend tl_gpu_backend = {.on_gpu = true,
                                    .finish = finish,
                                    .free_memory = free_memory,
                                    .check_memory = check_memory,
-                                   .fit_kernel = tl_fit_kernel};
+                                   .fit_kernel = tl_fit_kernel,
+                                   .find_argument = tl_find_argument};

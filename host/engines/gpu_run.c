@@ -1,7 +1,7 @@
 /* Preparing, launching and waiting, as every GPU engine does them. */
 #include "gpu.h"
 
-#include "portable.h"
+#include "arguments.h"
 
 #include <stdlib.h>
 
@@ -10,28 +10,19 @@ const tl_gpu_code *tl_code_of(const tl_plan_data *plan, int32_t module)
     return plan->modules.count ? plan->modules.items[module]->gpu : &tl_empty_module_code;
 }
 
-static tl_status load_kernel(const tl_gpu_code *code, int entry)
-{
-    struct cudaFuncAttributes attributes;
-    return code->host_addresses[entry] ? tl_load_kernel(code->host_addresses[entry], &attributes) : TL_OK;
-}
-
 static tl_status load_module(tl_plan_data *plan, int32_t module)
 {
-    const tl_gpu_code *code = tl_code_of(plan, module);
     void *addresses[TL_FIRST_SOLO + TL_MAX_DECLARATIONS];
-    bool loaded[TL_FIRST_SOLO + TL_MAX_DECLARATIONS] = {false};
-    TL_TRY(tl_load_code(code, "module", plan->modules.count ? plan->modules.items[module]->name : "",
-                        addresses));
-    TL_TRY(load_kernel(code, TL_RELAUNCHER));
+    TL_TRY(tl_load_code(plan->context, tl_code_of(plan, module), "module",
+                        plan->modules.count ? plan->modules.items[module]->name : "", addresses));
     plan->relaunchers.items[module] = addresses[TL_RELAUNCHER];
-    for (tl_op *op = plan->ops.items; op < plan->ops.items + plan->ops.count; op++) {
+    for (const tl_op *op = plan->ops.items; op < plan->ops.items + plan->ops.count; op++) {
         if (op->kind != TL_OP_WIDE || op->module != module)
             continue;
-        op->kernel = addresses[op->entry];
-        if (!loaded[op->entry])
-            TL_TRY(load_kernel(code, op->entry));
-        loaded[op->entry] = true;
+        tl_wide *wide = &plan->wides.items[op->wide];
+        wide->call.kernel = addresses[wide->entry];
+        tl_pass_of(plan, &wide->call)->program = plan->engine_program;
+        tl_pass_of(plan, &wide->call)->tables = plan->on_engine.tables;
     }
     return TL_OK;
 }
@@ -42,8 +33,7 @@ static tl_status prepare_here(tl_plan_data *plan, tl_status (*build)(tl_plan_dat
     void *addresses[TL_BUILTIN_KERNELS];
     TL_TRY(TL_CUDA(cudaEventCreate(&gpu->began)));
     TL_TRY(TL_CUDA(cudaEventCreate(&gpu->ended)));
-    TL_TRY(tl_load_code(&tl_builtin_code, "the library", "tailloop", addresses));
-    TL_TRY(load_kernel(&tl_builtin_code, TL_FORK));
+    TL_TRY(tl_load_code(plan->context, &tl_builtin_code, "the library", "tailloop", addresses));
     plan->on_engine.fork_kernel = addresses[TL_FORK];
     plan->on_engine.restore_kernel = addresses[TL_RESTORE];
     for (int32_t module = 0; module < tl_module_count(plan); module++)
@@ -63,15 +53,27 @@ tl_status tl_prepare_gpu(tl_plan_data *plan, tl_status (*build)(tl_plan_data *pl
     return status;
 }
 
+void tl_destroy_graph(tl_gpu_plan *gpu)
+{
+    bool failed = gpu->executable && cudaGraphExecDestroy(gpu->executable) != cudaSuccess;
+    failed |= gpu->graph && cudaGraphDestroy(gpu->graph) != cudaSuccess;
+    if (failed)
+        cudaGetLastError();
+    gpu->executable = NULL;
+    gpu->graph = NULL;
+}
+
 void tl_discard_gpu(tl_plan_data *plan)
 {
     tl_gpu_plan *gpu = plan->engine_data;
-    bool failed = gpu->executable && cudaGraphExecDestroy(gpu->executable) != cudaSuccess;
-    failed |= gpu->graph && cudaGraphDestroy(gpu->graph) != cudaSuccess;
-    failed |= gpu->began && cudaEventDestroy(gpu->began) != cudaSuccess;
+    tl_destroy_graph(gpu);
+    bool failed = gpu->began && cudaEventDestroy(gpu->began) != cudaSuccess;
     failed |= gpu->ended && cudaEventDestroy(gpu->ended) != cudaSuccess;
     if (failed)
         cudaGetLastError();
+    if (plan->on_engine.orders)
+        plan->context->backend->release(plan->context, TL_ON_ENGINE, plan->on_engine.orders,
+                                        gpu->order_bytes);
     free(gpu);
 }
 
@@ -83,6 +85,7 @@ static tl_status abandon(tl_plan_data *plan, tl_status status)
     if (cudaStreamSynchronize(plan->context->options.stream) != cudaSuccess)
         cudaGetLastError();
     __atomic_store_n(cancel, before, __ATOMIC_RELEASE);
+    tl_set_running(plan->engine_data, false);
     return status;
 }
 
@@ -100,6 +103,7 @@ tl_status tl_launch_gpu(tl_plan_data *plan, bool blocking)
 {
     tl_status status;
     (void)blocking;
+    tl_set_running(plan->engine_data, true);
     TL_ON_GPU(plan->context->options.device, status, launch_here(plan));
     return status == TL_OK ? TL_OK : abandon(plan, status);
 }
@@ -139,7 +143,7 @@ static tl_status explain_refusal(const tl_plan_data *plan, const tl_state *state
 
 tl_status tl_wait_for_gpu(tl_plan_data *plan, double seconds)
 {
-    const tl_gpu_plan *gpu = plan->engine_data;
+    tl_gpu_plan *gpu = plan->engine_data;
     const tl_report *report = plan->program.report;
     const cudaError_t error = wait_for_event(gpu->ended, seconds);
     float milliseconds;
@@ -151,6 +155,7 @@ tl_status tl_wait_for_gpu(tl_plan_data *plan, double seconds)
     }
     if (error != cudaSuccess)
         return abandon(plan, tl_cuda(error, "a kernel of the loop, or waiting for it,"));
+    tl_set_running(gpu, false);
     if (tl_load_acquire(&report->serial) == plan->program.settings->serial && report->state.end == TL_FAILED)
         return explain_refusal(plan, &report->state);
     TL_TRY(TL_CUDA(cudaEventElapsedTime(&milliseconds, gpu->began, gpu->ended)));
@@ -158,26 +163,32 @@ tl_status tl_wait_for_gpu(tl_plan_data *plan, double seconds)
     return TL_OK;
 }
 
-void tl_describe_launch(const tl_plan_data *plan, const tl_op *op, int32_t index, tl_host_launch *launch)
+static void set_grid(tl_host_launch *launch, const tl_kernel_call *call)
 {
-    const tl_frame *frame = &plan->program.state->frame;
+    launch->grid = tl_dim3(call->grid[0], call->grid[1], call->grid[2]);
+    launch->block = tl_dim3(call->block[0], call->block[1], call->block[2]);
+    launch->shared_bytes = call->shared_bytes;
+}
+
+void tl_describe_launch(const tl_plan_data *plan, const tl_op *op, int32_t index, const tl_order *order,
+                        tl_host_launch *launch)
+{
     if (op->kind == TL_OP_WIDE) {
-        launch->kernel = tl_code_of(plan, op->module)->host_addresses[op->entry];
-        launch->pass = (tl_pass){
-            .tables = plan->on_engine.tables, .stage = plan->stages.items[op->first], .frame = *frame};
-        launch->grid = tl_dim3(tl_blocks_for(&launch->pass.stage), 1, 1);
-        launch->block = tl_dim3(TL_BLOCK_THREADS, 1, 1);
-        launch->shared_bytes = 0;
-        launch->arguments[0] = &launch->pass;
+        const tl_wide *wide = &plan->wides.items[op->wide];
+        launch->kernel = tl_code_of(plan, op->module)->host_addresses[wide->entry];
+        set_grid(launch, &wide->call);
+        memcpy(launch->packed, tl_pass_of(plan, &wide->call), (size_t)wide->call.argument_bytes);
+        launch->pass.order = order;
+        if (!order)
+            tl_update_pass(&plan->program, &wide->call, launch->packed);
+        launch->arguments[0] = launch->packed;
         return;
     }
     const tl_kernel_call *call = &plan->calls.items[op->first + index];
     const tl_item *item = plan->call_items.items[op->first + index];
     launch->kernel = item->kernel->code.host_addresses[0];
-    launch->grid = tl_dim3(call->grid[0], call->grid[1], call->grid[2]);
-    launch->block = tl_dim3(call->block[0], call->block[1], call->block[2]);
-    launch->shared_bytes = call->shared_bytes;
-    tl_pack_arguments(&plan->program, call, frame, launch->packed);
+    set_grid(launch, call);
+    tl_pack_call(&plan->program, call, &plan->program.state->frame, launch->packed);
     for (int i = 0; i < item->binding_count; i++)
         launch->arguments[i] = launch->packed + item->bindings[i].position;
 }

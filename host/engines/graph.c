@@ -1,9 +1,13 @@
 /* The graph engine: the program as a CUDA graph with a WHILE node for each loop.
  *
- * A driver node walks the program up to the next launch, as a relauncher does, and leaves the position there.
- * The launches of each segment are nodes that run only when the position is theirs, and a driver follows
- * them. A WHILE node goes round for as long as the position is inside its loop. So a resume, which may start
- * anywhere, needs nothing of its own: the nodes before its position do nothing. */
+ * A driver node walks the program as a relauncher does. Where that would launch a segment, the driver writes
+ * orders for the segment's nodes, which do nothing without one. Another driver follows them. A WHILE node
+ * goes round for as long as the next segment is inside its loop. So a resume, which may start anywhere, needs
+ * nothing of its own: the nodes before its position do nothing.
+ *
+ * Where iterations decide nothing, the graph holds their segment several times, and one driver serves them
+ * all.
+ */
 #include "gpu.h"
 
 #include <stdlib.h>
@@ -48,7 +52,7 @@ static tl_status add_driver(tl_plan_data *plan, chain *at, int32_t segment, int3
                           plan->program.block_threads, module, segment);
 }
 
-/* Adds a node that runs `body` while, or if, the position is within first..last. */
+/* Adds a node that runs `body` while, or if, the next segment is within first..last. */
 static tl_status add_conditional(tl_plan_data *plan, chain *at, enum cudaGraphConditionalNodeType type,
                                  int32_t first, int32_t last, chain *body)
 {
@@ -59,8 +63,8 @@ static tl_status add_conditional(tl_plan_data *plan, chain *at, enum cudaGraphCo
     TL_TRY(TL_CUDA(cudaGraphConditionalHandleCreate(&parameters.conditional.handle,
                                                     ((tl_gpu_plan *)plan->engine_data)->graph, 0,
                                                     cudaGraphCondAssignDefault)));
-    plan->conditions.items[settings->condition_count++] =
-        (tl_condition){parameters.conditional.handle, first, last};
+    tl_condition *conditions = tl_writable(plan, plan->program.conditions);
+    conditions[settings->condition_count++] = (tl_condition){parameters.conditional.handle, first, last};
     parameters.type = cudaGraphNodeTypeConditional;
     parameters.conditional.type = type;
     parameters.conditional.size = 1;
@@ -75,18 +79,61 @@ static tl_status add_conditional(tl_plan_data *plan, chain *at, enum cudaGraphCo
     return TL_OK;
 }
 
-static tl_status add_launches(tl_plan_data *plan, chain *at, int32_t segment)
+static bool is_opaque(const tl_op *first)
+{
+    bool opaque = false;
+    for (int32_t i = 0; i < first->segment; i++)
+        opaque = opaque || first[i].kind != TL_OP_WIDE;
+    return opaque;
+}
+
+/* How often a loop's first segment may follow itself in iterations that decide nothing, and in `period` the
+ * fewest iterations between two that do more. Together the copies do at most half the work between two polls.
+ */
+static int32_t most_copies(const tl_plan_data *plan, int32_t loop, int64_t *period)
+{
+    const tl_loop_layout *layout = &plan->layouts.items[loop];
+    const tl_op *test = &plan->ops.items[layout->test], *op = test + 1;
+    int64_t work = test->work;
+    *period = INT64_MAX;
+    if (op->segment == 0 || is_opaque(op) || layout->most_repeats > 1)
+        return 1;
+    for (; op <= test + test[1].segment; op++)
+        work += op->work;
+    while (op->kind == TL_OP_SWAP || op->kind == TL_OP_EVERY) {
+        *period = op->kind == TL_OP_EVERY ? tl_least(*period, op->period) : *period;
+        op = op->kind == TL_OP_EVERY ? &plan->ops.items[op->target] : op + 1;
+    }
+    return op->kind == TL_OP_NEXT ? (int32_t)tl_greatest(plan->program.poll_work / 2 / work, 1) : 1;
+}
+
+/* The iterations between two decisions are shared out evenly, since a copy without an order is wasted. */
+static int32_t copies_for_rule(const tl_plan_data *plan, int32_t loop)
+{
+    const tl_rule *rule = &plan->loops.items[loop]->rule;
+    int64_t quiet;
+    const int32_t most = most_copies(plan, loop, &quiet);
+    quiet = tl_least(tl_least(quiet, rule->check_every ? rule->check_every : INT64_MAX),
+                     tl_least(rule->cap, INT32_MAX));
+    return quiet < 1 ? 1 : (int32_t)tl_divide_up(quiet, tl_divide_up(quiet, most));
+}
+
+static bool begins_iteration(const tl_plan_data *plan, int32_t segment)
+{
+    return plan->ops.items[segment - 1].kind == TL_OP_TEST;
+}
+
+static tl_status add_launches(tl_plan_data *plan, chain *at, int32_t segment, int32_t copy)
 {
     const tl_op *first = &plan->ops.items[segment];
     tl_host_launch launch;
     for (const tl_op *op = first; op < first + first->segment; op++) {
+        const tl_order *order = op->kind == TL_OP_WIDE
+                                    ? &plan->on_engine.orders[plan->wides.items[op->wide].first_order + copy]
+                                    : NULL;
         chain next = {.graph = at->graph, .count = (size_t)op->count};
         for (int32_t i = 0; i < op->count; i++) {
-            tl_describe_launch(plan, op, i, &launch);
-            if (op->kind == TL_OP_WIDE) {
-                launch.pass.state = plan->on_engine.state;
-                launch.pass.segment = segment;
-            }
+            tl_describe_launch(plan, op, i, order, &launch);
             TL_TRY(add_node(at, &launch, &next.last[i]));
         }
         *at = next;
@@ -94,17 +141,16 @@ static tl_status add_launches(tl_plan_data *plan, chain *at, int32_t segment)
     return TL_OK;
 }
 
-/* A kernel of steps looks at the position itself. A user's kernel cannot, so it needs an IF node. */
+/* A kernel of steps looks for its order itself. A user's kernel cannot, so it needs an IF node. */
 static tl_status add_segment(tl_plan_data *plan, chain *at, int32_t segment)
 {
     const tl_op *first = &plan->ops.items[segment];
-    bool opaque = false;
+    const int32_t copies = begins_iteration(plan, segment) ? plan->program.unrolling[first->loop] : 1;
     chain body;
-    for (int32_t i = 0; i < first->segment; i++)
-        opaque = opaque || first[i].kind != TL_OP_WIDE;
-    if (opaque)
+    if (is_opaque(first))
         TL_TRY(add_conditional(plan, at, cudaGraphCondTypeIf, segment, segment, &body));
-    TL_TRY(add_launches(plan, opaque ? &body : at, segment));
+    for (int32_t copy = 0; copy < copies; copy++)
+        TL_TRY(add_launches(plan, is_opaque(first) ? &body : at, segment, copy));
     return add_driver(plan, at, segment, first->next_module);
 }
 
@@ -157,10 +203,34 @@ static tl_status freeze_arguments(tl_plan_data *plan)
     return TL_OK;
 }
 
-static tl_status build(tl_plan_data *plan)
+static tl_status allocate_orders(tl_plan_data *plan)
 {
     tl_gpu_plan *gpu = plan->engine_data;
-    TL_TRY(freeze_arguments(plan));
+    int32_t count = 0;
+    for (int32_t segment = 0; segment < plan->ops.count; segment++) {
+        const tl_op *first = &plan->ops.items[segment];
+        int64_t period;
+        const int32_t copies =
+            first->segment && begins_iteration(plan, segment) ? most_copies(plan, first->loop, &period) : 1;
+        for (const tl_op *op = first; op < first + first->segment; op++)
+            if (op->kind == TL_OP_WIDE) {
+                plan->wides.items[op->wide].first_order = count;
+                count += copies;
+            }
+    }
+    gpu->order_bytes = (size_t)count * sizeof(tl_order);
+    return count == 0 ? TL_OK
+                      : plan->context->backend->allocate(plan->context, TL_ON_ENGINE, gpu->order_bytes,
+                                                         (void **)&plan->on_engine.orders);
+}
+
+static tl_status build_graph(tl_plan_data *plan)
+{
+    tl_gpu_plan *gpu = plan->engine_data;
+    int32_t *unrolling = tl_writable(plan, plan->program.unrolling);
+    for (int32_t loop = 0; loop < plan->loops.count; loop++)
+        unrolling[loop] = copies_for_rule(plan, loop);
+    ((tl_settings *)tl_writable(plan, plan->program.settings))->condition_count = 0;
     TL_TRY(TL_CUDA(cudaGraphCreate(&gpu->graph, 0)));
     chain root = {.graph = gpu->graph};
     TL_TRY(add_driver(plan, &root, -1, plan->ops.items[0].next_module));
@@ -168,14 +238,32 @@ static tl_status build(tl_plan_data *plan)
     if (plan->swapped_count > 0)
         TL_TRY(add_own_kernel(plan, &root, tl_builtin_code.host_addresses[TL_RESTORE],
                               plan->program.restore_blocks, TL_BLOCK_THREADS, 0, 0));
+    TL_TRY(tl_send_image(plan, plan->program.settings, plan->settings_bytes));
+    TL_TRY(tl_send_image(plan, plan->program.conditions,
+                         (size_t)plan->program.settings->condition_count * sizeof(tl_condition)));
     return TL_CUDA(cudaGraphInstantiate(&gpu->executable, gpu->graph, 0));
 }
 
+static tl_status build(tl_plan_data *plan)
+{
+    TL_TRY(freeze_arguments(plan));
+    TL_TRY(allocate_orders(plan));
+    return build_graph(plan);
+}
+
+/* A stop rule may change between runs, and the number of copies that suits it does too. */
 static tl_status start(tl_plan_data *plan)
 {
+    tl_gpu_plan *gpu = plan->engine_data;
+    bool suits = gpu->executable != NULL;
+    for (int32_t loop = 0; loop < plan->loops.count; loop++)
+        suits = suits && plan->program.unrolling[loop] == copies_for_rule(plan, loop);
+    if (!suits) {
+        tl_destroy_graph(gpu);
+        TL_TRY(build_graph(plan));
+    }
     plan->host_launches++;
-    return TL_CUDA(
-        cudaGraphLaunch(((tl_gpu_plan *)plan->engine_data)->executable, plan->context->options.stream));
+    return TL_CUDA(cudaGraphLaunch(gpu->executable, plan->context->options.stream));
 }
 
 static tl_status prepare(tl_plan_data *plan)
@@ -196,7 +284,7 @@ static tl_status probe(int device)
 
 const tl_engine_class tl_graph_engine = {.backend = &tl_gpu_backend,
                                          .repeats = true,
-                                         .small_rounds = 160,
+                                         .small_rounds = 64,
                                          .poll_work = TL_GPU_POLL_WORK,
                                          .probe = probe,
                                          .prepare = prepare,

@@ -5,14 +5,12 @@
 
 static tl_status run(tl_plan_data *plan, const tl_op *op)
 {
-    if (op->kind == TL_OP_BLOCK) {
-        tl_stage stage = plan->stages.items[op->first];
-        const tl_finish *finishes = plan->on_engine.finishes + stage.first_finish;
+    int32_t stage = op->first;
+    if (op->kind == TL_OP_BLOCK)
         return tl_launch_kernel(plan, tl_builtin_code.host_addresses[TL_FINISHER], 1,
-                                plan->program.block_threads, (void *[]){&finishes, &stage.finish_count});
-    }
+                                plan->program.block_threads, (void *[]){&plan->engine_program, &stage});
     tl_host_launch launch;
-    tl_describe_launch(plan, op, 0, &launch);
+    tl_describe_launch(plan, op, 0, NULL, &launch);
     plan->host_launches++;
     return TL_CUDA(cudaLaunchKernel(launch.kernel, launch.grid, launch.block, launch.arguments,
                                     launch.shared_bytes, plan->context->options.stream));

@@ -16,20 +16,25 @@ static const void *kernel_of(const tl_plan_data *plan)
     return tl_code_of(plan, 0)->host_addresses[TL_PERSISTENT];
 }
 
-/* All blocks must be resident at once, and more than the widest stage can use would only slow the barriers.
- */
+/* All blocks must be resident at once, and more than the widest stage can use would only slow the barriers. A
+ * stage first gives a tile to each multiprocessor, and then fills their blocks. */
 static tl_status size_grid(tl_plan_data *plan)
 {
-    int resident, multiprocessors;
-    int64_t wanted = 1;
+    const int64_t multiprocessors = plan->context->multiprocessors;
+    int resident;
+    int64_t tiles = 1;
     TL_TRY(TL_CUDA(
         cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel_of(plan), TL_BLOCK_THREADS, 0)));
-    TL_TRY(tl_attribute(plan->context->options.device, cudaDevAttrMultiProcessorCount, &multiprocessors));
     for (const tl_op *op = plan->ops.items; op < plan->ops.items + plan->ops.count; op++)
         if (op->kind == TL_OP_WIDE)
-            wanted = tl_greatest(wanted, tl_blocks_for(&plan->stages.items[op->first]));
-    ((tl_gpu_plan *)plan->engine_data)->blocks =
-        (unsigned)tl_least(wanted, (int64_t)resident * multiprocessors);
+            tiles = tl_greatest(tiles, plan->stages.items[op->first].tiles);
+    const int64_t wanted =
+        tl_greatest(tl_least(tiles, multiprocessors), tl_divide_up(tiles, TL_BLOCK_THREADS / TL_LANES));
+    const unsigned blocks = (unsigned)tl_least(wanted, resident * multiprocessors);
+    ((tl_gpu_plan *)plan->engine_data)->blocks = blocks;
+    for (int32_t i = 0; i < plan->wides.count; i++)
+        plan->wides.items[i].call =
+            (tl_kernel_call){.grid = {blocks, 1, 1}, .block = {TL_BLOCK_THREADS, 1, 1}};
     return TL_OK;
 }
 
@@ -60,7 +65,7 @@ static tl_status prepare(tl_plan_data *plan)
 
 const tl_engine_class tl_persistent_engine = {.backend = &tl_gpu_backend,
                                               .repeats = true,
-                                              .small_rounds = 64,
+                                              .small_rounds = 32,
                                               .poll_work = TL_GPU_POLL_WORK,
                                               .probe = probe,
                                               .prepare = prepare,

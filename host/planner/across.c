@@ -86,14 +86,14 @@ static int32_t period_of(const uint8_t *permutation, int32_t count)
 
 tl_status tl_allow_repeats(tl_plan_data *plan, tl_loop_layout *layout)
 {
-    tl_op *launch = &plan->ops.items[layout->test + 1];
+    const tl_op *launch = &plan->ops.items[layout->test + 1];
     const tl_op *op = launch + 1;
-    if (!plan->fused || !plan->context->class->repeats || launch->kind != TL_OP_WIDE)
+    if (!plan->fused || !plan->context->class->repeats || launch->kind != TL_OP_WIDE ||
+        (launch->ending.count > 0 && !launch->ending.lazy))
         return TL_OK;
     uint8_t permutation[TL_MAX_SWAPPED];
     for (int32_t field = 0; field < TL_MAX_SWAPPED; field++)
         permutation[field] = (uint8_t)field;
-    op += op->kind == TL_OP_BLOCK && op->lazy;
     const bool swaps = op->kind == TL_OP_SWAP;
     for (; op->kind == TL_OP_SWAP; op++) {
         const uint8_t first = permutation[op->first];
@@ -111,6 +111,5 @@ tl_status tl_allow_repeats(tl_plan_data *plan, tl_loop_layout *layout)
         (int32_t)tl_least(tl_divide_up(plan->context->class->poll_work, work), MOST_REPEATS);
     layout->period = stage->period = period;
     stage->depth = layout->depth;
-    launch->entry = TL_FUSED;
     return tl_add_constant(plan, permutation, sizeof permutation, &stage->permutation);
 }

@@ -38,7 +38,7 @@ static int32_t module_of(const tl_window *window, span stage)
 
 static bool fits_one_block(const tl_window *window, span stage)
 {
-    const int64_t limit = window->plan->fused ? window->plan->context->class->small_rounds : 0;
+    const int64_t limit = window->plan->fused ? window->plan->context->small_rounds : 0;
     int64_t rounds = 0;
     if (window->order.items[stage.first]->finishes)
         return true;
@@ -51,15 +51,33 @@ static bool fits_one_block(const tl_window *window, span stage)
     return true;
 }
 
-/* One wide stage, or as many small ones as one module's block can run. */
+/* What the last block of a wide launch can do: a finish, or a step over one point that has only scalars. */
+static bool suits_ending(const tl_node *node)
+{
+    const tl_item *step = node->item;
+    for (int i = 0; !node->finishes && i < step->binding_count; i++)
+        if (step->step->declarations()[i].type || tl_is_reduction(step->step->declarations()[i].kind))
+            return false;
+    return node->finishes || (tl_box_points(&step->box) == 1 && step->box.colour == TL_ALL_POINTS);
+}
+
+static bool may_end_launch(const tl_window *window, span stage)
+{
+    for (int32_t i = stage.first; i < stage.end; i++)
+        if (!suits_ending(window->order.items[i]))
+            return false;
+    return window->plan->fused && window->plan->context->backend->on_gpu;
+}
+
+/* One wide stage with its ending, or as many small ones as one module's block can run. */
 static span launch_at(const tl_window *window, int32_t first, int32_t *module)
 {
     span launch = stage_at(window, first);
     *module = module_of(window, launch);
-    for (bool small = fits_one_block(window, launch); small && launch.end < window->order.count;) {
+    for (const bool small = fits_one_block(window, launch); launch.end < window->order.count;) {
         const span next = stage_at(window, launch.end);
         const int32_t other = module_of(window, next);
-        if (!fits_one_block(window, next) ||
+        if (!(small ? fits_one_block(window, next) : may_end_launch(window, next)) ||
             (other != *module && other != TL_NO_MODULE && *module != TL_NO_MODULE))
             break;
         *module = other == TL_NO_MODULE ? *module : other;
@@ -107,11 +125,27 @@ static tl_status add_footprint(tl_plan_data *plan, tl_outline *outline, const tl
     return TL_OK;
 }
 
+static bool writes_separately(const tl_window *window, const tl_node *node)
+{
+    for (int32_t w = node->first_touch; w < node->first_touch + node->touch_count; w++) {
+        const tl_touch *written = &window->touches.items[w];
+        if (!written->writes || !tl_is_near(node->item->step->declarations()[written->declaration].kind))
+            continue;
+        if (node->item->bindings[written->declaration].field->size[3] > 1)
+            return false;
+        for (int32_t other = node->first_touch; other < node->first_touch + node->touch_count; other++)
+            if (other != w && window->touches.items[other].space == written->space)
+                return false;
+    }
+    return true;
+}
+
 static tl_status add_task(tl_window *window, const tl_node *node, tl_outline *outline)
 {
     tl_plan_data *plan = window->plan;
     const tl_item *item = node->item;
-    TL_TRY(TL_APPEND(plan->tasks, (tl_task){item->box, item->step->index, node->first_operand, node->lazy}));
+    TL_TRY(TL_APPEND(plan->tasks, (tl_task){item->box, item->step->index, node->first_operand, node->lazy,
+                                            writes_separately(window, node)}));
     TL_TRY(TL_APPEND(plan->task_items, item));
     int64_t planes = 0;
     for (int32_t i = 0; i < node->touch_count; i++) {
@@ -159,7 +193,10 @@ static tl_status add_group(tl_window *window, span members, tl_stage *stage, tl_
     for (int32_t i = members.first; i < members.end; i++)
         TL_TRY(add_task(window, window->order.items[i], &outline));
     shift_outline(plan, &outline);
-    const int64_t tiles = stage->tiles + tl_tile_group(&group, &leader->bounds, outline.reduces_if_live);
+    const int64_t warps =
+        op->kind == TL_OP_WIDE ? tl_busy_warps(plan->context->multiprocessors) : TL_BLOCK_THREADS / TL_LANES;
+    const int64_t tiles =
+        stage->tiles + tl_tile_group(&group, &leader->bounds, outline.reduces_if_live, warps);
     if (tiles > INT32_MAX && plan->context->backend->on_gpu)
         return tl_fail(TL_ERROR_UNSUPPORTED, "step \"%s\" needs more than 2^31 tiles: split its box",
                        leader->item->step->name);
@@ -197,9 +234,7 @@ static tl_status add_stage(tl_window *window, span nodes, tl_op *op)
             end++;
         TL_TRY(order[first]->finishes ? add_finishes(window, order[first], &stage)
                                       : add_group(window, (span){first, end}, &stage, op));
-        op->lazy = op->lazy && order[first]->finishes && order[first]->lazy;
     }
-    op->count++;
     return TL_APPEND(plan->stages, stage);
 }
 
@@ -224,16 +259,28 @@ static tl_cut cut_between(const tl_window *window, span before, int32_t before_m
                     {0, 0}};
 }
 
-/* A launch of one kind of step, with nothing fused, gets that step's own kernel and so its own register
- * count. */
-static int32_t entry_of(const tl_window *window, span launch)
+static bool only_finishes_lazily(const tl_window *window, span nodes)
 {
-    const tl_step *step = window->order.items[launch.first]->item->step;
-    for (int32_t i = launch.first; i < launch.end; i++)
-        if (window->order.items[i]->item->step != step ||
-            window->order.items[i] != &window->nodes.items[window->order.items[i]->group])
-            return TL_FUSED;
-    return TL_FIRST_SOLO + step->index;
+    for (int32_t i = nodes.first; i < nodes.end; i++)
+        if (!window->order.items[i]->finishes || !window->order.items[i]->lazy)
+            return false;
+    return true;
+}
+
+static tl_status add_launch(tl_window *window, span launch, int32_t module)
+{
+    tl_plan_data *plan = window->plan;
+    const span leading = stage_at(window, launch.first);
+    tl_op op = {.kind = fits_one_block(window, leading) ? TL_OP_BLOCK : TL_OP_WIDE,
+                .first = plan->stages.count,
+                .lazy = only_finishes_lazily(window, launch),
+                .module = module};
+    for (int32_t first = launch.first; first < launch.end; first = stage_at(window, first).end)
+        TL_TRY(add_stage(window, stage_at(window, first), &op));
+    op.count = op.kind == TL_OP_WIDE ? 1 : plan->stages.count - op.first;
+    op.ending = (tl_ending){op.first + op.count, plan->stages.count - op.first - op.count,
+                            only_finishes_lazily(window, (span){leading.end, launch.end})};
+    return tl_add_op(plan, window->holder, op);
 }
 
 tl_status tl_emit(tl_window *window)
@@ -244,14 +291,7 @@ tl_status tl_emit(tl_window *window)
     for (int32_t module, before_module = TL_NO_MODULE; before.end < window->order.count;
          before_module = module) {
         const span launch = launch_at(window, before.end, &module);
-        tl_op op = {.kind = fits_one_block(window, stage_at(window, launch.first)) ? TL_OP_BLOCK : TL_OP_WIDE,
-                    .first = plan->stages.count,
-                    .lazy = 1,
-                    .module = module,
-                    .entry = entry_of(window, launch)};
-        for (int32_t first = launch.first; first < launch.end; first = stage_at(window, first).end)
-            TL_TRY(add_stage(window, stage_at(window, first), &op));
-        TL_TRY(tl_add_op(plan, window->holder, op));
+        TL_TRY(add_launch(window, launch, module));
         TL_LAST(plan->notes).cut = cut_between(window, before, before_module, launch, module);
         before = launch;
     }

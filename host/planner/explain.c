@@ -144,7 +144,8 @@ static void list_name(listing *list, const char *separator, const char *prefix, 
 static void list_members(tl_text *text, const tl_plan_data *plan, const tl_op *op, bool json)
 {
     listing list = {.text = text, .json = json};
-    for (int32_t i = 0; (op->kind == TL_OP_WIDE || op->kind == TL_OP_BLOCK) && i < op->count; i++) {
+    for (int32_t i = 0;
+         (op->kind == TL_OP_WIDE || op->kind == TL_OP_BLOCK) && i < op->count + op->ending.count; i++) {
         const tl_stage *stage = &plan->stages.items[op->first + i];
         const char *separator = "; ";
         for (int32_t k = stage->first_finish; k < stage->first_finish + stage->finish_count;
@@ -187,9 +188,10 @@ typedef struct tally {
     bool in_one_block;
 } tally;
 
-/* Counts an iteration in which every block runs and a check follows, inner loops aside. A block that follows
- * a launch is a launch, and so is a decision; whatever comes after either runs in that same block. */
-static tally count_launches(const tl_plan_data *plan, int32_t loop)
+/* Counts an iteration that a check follows, inner loops aside: one in which every conditional block runs, or
+ * an `ordinary` one, in which none does. A block op that follows a launch is a launch, and so is a decision;
+ * whatever comes after either runs in that same block. */
+static tally count_launches(const tl_plan_data *plan, int32_t loop, bool ordinary)
 {
     const tl_loop_layout *layout = &plan->layouts.items[loop];
     const bool merges = plan->context->backend->on_gpu && !plan->context->class->reference;
@@ -210,8 +212,21 @@ static tally count_launches(const tl_plan_data *plan, int32_t loop)
             count.compute += op->kind == TL_OP_BLOCK && has_steps(op);
             in_block = true;
         }
+        if (ordinary && (op->kind == TL_OP_WHEN || (op->kind == TL_OP_EVERY && op->period > 1)))
+            op = &plan->ops.items[op->target - 1];
     }
     return count.in_one_block ? (tally){0, 0, true} : count;
+}
+
+static void put_grid(tl_text *text, const tl_plan_data *plan, const tl_op *op)
+{
+    if (!plan->context->backend->on_gpu) {
+        tl_put(text, "\"blocks\": null, \"threads\": null, ");
+        return;
+    }
+    const tl_kernel_call *call = &plan->wides.items[op->wide].call;
+    tl_put(text, "\"blocks\": %u, \"threads\": %u, ", call->grid[0] * call->grid[1] * call->grid[2],
+           call->block[0] * call->block[1] * call->block[2]);
 }
 
 static void explain_launch(tl_text *text, const tl_plan_data *plan, const tl_op *op, tl_format format,
@@ -219,11 +234,14 @@ static void explain_launch(tl_text *text, const tl_plan_data *plan, const tl_op 
 {
     const int32_t position = (int32_t)(op - plan->ops.items);
     if (format == TL_FORMAT_JSON)
-        tl_put(text, "%s{\"kind\": \"%s\", \"steps\": [", number > 1 ? ", " : "", kind_name(op));
+        tl_put(text, "%s{\"kind\": \"%s\", ", number > 1 ? ", " : "", kind_name(op));
     else if (format == TL_FORMAT_DOT)
         tl_put(text, "    n%d [label=\"%s: ", position, kind_name(op));
     else
         tl_put(text, "  %d. %s: ", number, kind_name(op));
+    if (format == TL_FORMAT_JSON && op->kind == TL_OP_WIDE)
+        put_grid(text, plan, op);
+    tl_put(text, format == TL_FORMAT_JSON ? "\"steps\": [" : "");
     list_members(text, plan, op, format == TL_FORMAT_JSON);
     tl_put(text, format == TL_FORMAT_JSON ? "], \"when\": \"" : format == TL_FORMAT_DOT ? "\\n(" : " (");
     word_condition(text, plan, op);
@@ -243,7 +261,7 @@ static void explain_launch(tl_text *text, const tl_plan_data *plan, const tl_op 
 static void explain_loop(tl_text *text, const tl_plan_data *plan, int32_t loop, tl_format format)
 {
     const tl_loop_layout *layout = &plan->layouts.items[loop];
-    const tally count = count_launches(plan, loop);
+    const tally count = count_launches(plan, loop, false), ordinary = count_launches(plan, loop, true);
     if (format == TL_FORMAT_DOT)
         tl_put(text, "  subgraph cluster_%d {\n    label=\"", loop);
     else
@@ -251,13 +269,19 @@ static void explain_loop(tl_text *text, const tl_plan_data *plan, int32_t loop, 
     tl_say(text, "%s", plan->loops.items[loop]->name);
     if (format == TL_FORMAT_JSON)
         tl_put(text,
-               "\", \"launches_per_iteration\": %d, \"compute_launches\": %d, \"in_one_block\": %s, "
+               "\", \"launches_per_iteration\": %d, \"ordinary_launches\": %d, \"compute_launches\": %d, "
+               "\"in_one_block\": %s, "
                "\"iterations_per_launch\": %d, \"launches\": [",
-               count.launches, count.compute, count.in_one_block ? "true" : "false", layout->most_repeats);
+               count.launches, ordinary.launches, count.compute, count.in_one_block ? "true" : "false",
+               layout->most_repeats);
     else
-        tl_put(text, "%s: %d launch%s an iteration with its check, %d of them compute%s%s",
+        tl_put(text, "%s: %d launch%s an iteration with its check, %d of them compute",
                format == TL_FORMAT_TEXT ? "\"" : "", count.launches, count.launches == 1 ? "" : "es",
-               count.compute,
+               count.compute);
+    if (format != TL_FORMAT_JSON && ordinary.launches != count.launches)
+        tl_put(text, "; %d where no condition holds", ordinary.launches);
+    if (format != TL_FORMAT_JSON)
+        tl_put(text, "%s%s",
                count.in_one_block         ? "; it runs inside one block"
                : layout->most_repeats > 1 ? "; one launch repeats up to the next check"
                                           : "",

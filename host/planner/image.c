@@ -1,5 +1,5 @@
 /* Lays the program's tables out in one block of memory, and on a GPU copies that to the device. */
-#include "plan.h"
+#include "planner.h"
 
 #include <string.h>
 
@@ -29,6 +29,7 @@ static tl_program *lay_out(tl_plan_data *plan, cursor *at, tl_program *program)
     program->rules = PLACE_ROOM(at, plan->loops.count, tl_rule);
     program->swapped = PLACE_ROOM(at, plan->swapped_count, tl_swapped);
     program->reloads = PLACE_ROOM(at, plan->fields.count, tl_reload);
+    program->unrolling = PLACE_ROOM(at, plan->loops.count, int32_t);
     program->tables.constants = PLACE_LIST(at, plan->constants);
     plan->settings_bytes = at->used;
     program->tables.groups = PLACE_LIST(at, plan->groups);
@@ -38,30 +39,36 @@ static tl_program *lay_out(tl_plan_data *plan, cursor *at, tl_program *program)
     program->stages = PLACE_LIST(at, plan->stages);
     program->finishes = PLACE_LIST(at, plan->finishes);
     program->calls = PLACE_LIST(at, plan->calls);
+    program->wides = PLACE_LIST(at, plan->wides);
+    program->passes = PLACE_LIST(at, plan->passes);
     program->patches = PLACE_LIST(at, plan->patches);
     program->loops = PLACE_LIST(at, plan->layouts);
     program->relaunchers = PLACE_LIST(at, plan->relaunchers);
-    program->conditions = PLACE_LIST(at, plan->conditions);
+    program->conditions =
+        PLACE_ROOM(at, plan->context->engine == TL_ENGINE_GRAPH ? plan->ops.count : 0, tl_condition);
     program->state = PLACE_ROOM(at, 1, tl_state);
     program->counts = PLACE_ROOM(at, plan->loops.count, tl_counts);
     program->exchanges = PLACE_ROOM(at, plan->swapped_count, tl_exchange);
+    program->ticket = PLACE_ROOM(at, 1, uint32_t);
     program->report = PLACE_ROOM(at, 1, tl_report);
     return PLACE_ROOM(at, 1, tl_program);
 }
 
-/* Enough warps for the largest small stage, or a lone thread if there is only deciding to do. */
 static uint32_t block_threads_of(const tl_plan_data *plan)
 {
-    int64_t threads = 1;
+    int64_t threads = TL_LANES;
     for (const tl_op *op = plan->ops.items; op < plan->ops.items + plan->ops.count; op++)
-        for (int32_t i = 0; op->kind == TL_OP_BLOCK && i < op->count; i++) {
-            const tl_stage *stage = &plan->stages.items[op->first + i];
-            int64_t warps = stage->tiles;
-            for (int32_t k = 0; k < stage->finish_count; k++)
-                warps += tl_divide_up(plan->finishes.items[stage->first_finish + k].count, TL_CHUNK);
-            threads = tl_greatest(threads, warps * TL_LANES);
-        }
-    return (uint32_t)tl_least(threads, TL_BLOCK_THREADS);
+        if (op->kind == TL_OP_BLOCK)
+            threads = tl_greatest(threads, tl_threads_for(plan, op->first, op->count));
+    return (uint32_t)threads;
+}
+
+static int32_t depth_count_of(const tl_plan_data *plan)
+{
+    int64_t count = 0;
+    for (int32_t i = 0; i < plan->loops.count; i++)
+        count = tl_greatest(count, plan->loops.items[i]->depth + 1);
+    return (int32_t)count;
 }
 
 static uint32_t restore_blocks_of(const tl_plan_data *plan)
@@ -76,9 +83,9 @@ tl_status tl_allocate_image(tl_plan_data *plan)
 {
     tl_context *context = plan->context;
     TL_TRY(TL_EXTEND(plan->relaunchers, (size_t)tl_module_count(plan)));
-    TL_TRY(TL_EXTEND(plan->conditions, context->engine == TL_ENGINE_GRAPH ? (size_t)plan->ops.count : 0));
     plan->program = (tl_program){.loop_count = plan->loops.count,
                                  .swapped_count = plan->swapped_count,
+                                 .depth_count = depth_count_of(plan),
                                  .block_threads = block_threads_of(plan),
                                  .restore_blocks = restore_blocks_of(plan),
                                  .poll_work = context->class->poll_work};

@@ -211,5 +211,5 @@ tl_status tl_lower(tl_plan_data *plan)
     TL_TRY(status);
     mark_segments(plan);
     guess_next_modules(plan);
-    return TL_OK;
+    return plan->context->backend->on_gpu ? tl_add_passes(plan) : TL_OK;
 }

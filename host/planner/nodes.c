@@ -36,6 +36,8 @@ static tl_status add_operand(tl_window *window, const tl_item *step, int index)
         TL_TRY(tl_add_constant(plan, binding->parameters ? NULL : step->bytes + declaration->binding,
                                declaration->size, &offset));
         operand.offset = offset;
+        if (!binding->parameters && declaration->size <= sizeof operand.value)
+            memcpy(operand.value, step->bytes + declaration->binding, declaration->size);
     }
     if (binding->parameters)
         TL_TRY(

@@ -1,8 +1,9 @@
 /* The parts of the planner.
  *
  * lower.c turns the tree of items into ops. Each run of steps becomes nodes (nodes.c), which schedule.c
- * places into stages and groups, and emit.c writes into the program's tables. The reference engines leave
- * schedule.c and across.c out, and so get one launch for each item. */
+ * places into stages and groups, and emit.c writes into the program's tables. For a GPU, passes.c then writes
+ * each launch's argument. The reference engines leave schedule.c and across.c out, and so get one launch for
+ * each item. */
 #ifndef TAILLOOP_PLANNER_PLANNER_H
 #define TAILLOOP_PLANNER_PLANNER_H
 
@@ -60,12 +61,28 @@ tl_status tl_schedule(tl_window *window);
 /* Sorts window->order, and gives the number of launches that emitting it would make. */
 int32_t tl_arrange(tl_window *window);
 tl_status tl_emit(tl_window *window);
+tl_status tl_add_passes(tl_plan_data *plan);
 
 /* How a box falls into tiles, and into the chunks of a reduction. */
 tl_box tl_hull(const tl_box *a, const tl_box *b);
 int64_t tl_rounds_of(const tl_box *box);
-int64_t tl_tile_group(tl_group *group, const tl_box *bounds, bool reduces);
+/* Gives the number of tiles, which is at least `warps` if the box and a reduction's chunks allow. */
+int64_t tl_tile_group(tl_group *group, const tl_box *bounds, bool reduces, int64_t warps);
+int64_t tl_busy_warps(int multiprocessors);
 int64_t tl_chunks_of(const tl_box *box);
 size_t tl_partials_room(const tl_box *box);
+
+/* What the grid of a wide launch must suit. */
+typedef struct tl_card {
+    int multiprocessors;
+    uint32_t least_threads; /* in a block, for its ending */
+} tl_card;
+
+/* These make a call with its grid and block. The second is false if the box is beyond what a spread can hold.
+ */
+void tl_spread_tiles(uint32_t tiles, tl_card card, tl_kernel_call *call);
+bool tl_spread_task(const tl_task *task, bool reduces, tl_card card, tl_spread *spread, tl_kernel_call *call);
+/* Enough whole warps for one block to run these stages. */
+uint32_t tl_threads_for(const tl_plan_data *plan, int32_t first_stage, int32_t count);
 
 #endif

@@ -95,7 +95,7 @@ static bool join_groups(tl_window *window, int32_t index, const edge *row)
         return true;
     const int64_t hull_rounds = tl_rounds_of(&hull);
     if (hull_rounds > 2 * rounds + 8 ||
-        (node->slot.phase % 2 == 0 && hull_rounds > window->plan->context->class->small_rounds)) {
+        (node->slot.phase % 2 == 0 && hull_rounds > window->plan->context->small_rounds)) {
         move_behind(nodes, index, partner, TL_CUT_SHAPE, row[partner]);
         return false;
     }
@@ -127,8 +127,8 @@ static int32_t place_nodes(tl_window *window, edge *edges, bool small_steps_betw
 {
     for (int32_t i = 0; i < window->nodes.count; i++) {
         tl_node *node = &window->nodes.items[i];
-        const bool wide = !node->finishes &&
-                          (!small_steps_between || node->rounds > window->plan->context->class->small_rounds);
+        const bool wide =
+            !node->finishes && (!small_steps_between || node->rounds > window->plan->context->small_rounds);
         node->slot = (tl_slot){0, 0};
         node->group = i;
         node->bounds = node->item->box;

@@ -11,11 +11,17 @@ target_link_libraries(arithmetic_ptx PRIVATE tailloop_core_headers)
 target_compile_options(arithmetic_ptx PRIVATE --use_fast_math)
 add_test(NAME codegen.arithmetic COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/arithmetic.sh $<TARGET_OBJECTS:arithmetic_ptx>)
 
-if(TARGET tailloop_bench)
-    add_test(NAME codegen.registers COMMAND_EXPAND_LISTS
-        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/registers.sh ${CMAKE_CUDA_COMPILER}
-                "$<FILTER:$<TARGET_OBJECTS:tailloop_bench>,INCLUDE,(slabs|jacobi)_steps.*gpu>" $<TARGET_FILE:tailloop_core>)
+find_package(Python3 COMPONENTS Interpreter)
+if(TARGET tailloop_bench AND TAILLOOP_CDP AND Python3_FOUND)
+    add_executable(helpers helpers.c)
+    target_link_libraries(helpers PRIVATE tailloop_core m)
+    tailloop_add_steps(helpers helpers_steps.h)
+    add_test(NAME codegen.linked
+        COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_linked.py $<TARGET_FILE:example_plate>
+                $<TARGET_FILE:tailloop_command> $<TARGET_FILE:helpers>)
+    set_tests_properties(codegen.linked PROPERTIES
+        SKIP_RETURN_CODE 77 ENVIRONMENT_MODIFICATION PATH=path_list_append:${CUDAToolkit_BIN_DIR})
     if(NOT "90" IN_LIST TAILLOOP_CUDA_ARCHITECTURES AND NOT "90-real" IN_LIST TAILLOOP_CUDA_ARCHITECTURES)
-        set_tests_properties(codegen.registers PROPERTIES DISABLED ON)
+        set_tests_properties(codegen.linked PROPERTIES DISABLED ON)
     endif()
 endif()

@@ -37,6 +37,19 @@ SCENARIO(a_kernel_gets_its_grid_its_block_and_copies_of_its_arguments, ON_KERNEL
     CHECK(seen.copied.letter == 'b' && seen.copied.numbers[0] == 1.5 && seen.copied.numbers[36] == -2.5);
 }
 
+SCENARIO(arguments_that_are_aligned_to_more_than_16_bytes_arrive, ON_CDP | ON_HOST)
+{
+    const aligned_32 first = {{1, 0, 0, 20}};
+    const aligned_64 second = {{4000, [7] = 50000}};
+    tl_scalar *sum = tl_scalar_create(context, 0);
+    tl_loop *loop = tl_loop_create(context, NULL);
+    tl_loop_kernel(loop, &add_aligned_kernel, one_thread, TL_ARG(first), TL_ARG((char)100), TL_ARG(second),
+                   TL_ARG(sum), TL_ARG_ITERATION(loop));
+    tl_loop_repeat(loop, 2);
+    RUN(loop);
+    CHECK_SAME(value_of(sum), 2 * 54121 + 1);
+}
+
 SCENARIO(a_thread_count_is_covered_with_no_spare_block, ON_KERNELS)
 {
     const tl_launch launches[] = {

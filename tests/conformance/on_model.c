@@ -1,6 +1,7 @@
 /* What only the device model can show or stage. */
 #include "common_kernels.h"
 #include "fixtures.h"
+#include "probes.h"
 
 #include <cuda_runtime_api.h>
 #include <device_model.h>
@@ -125,6 +126,84 @@ SCENARIO(a_kernel_with_a_large_stack_can_be_launched_from_the_device, ON_CDP)
     tl_loop_repeat(loop, 1);
     RUN(loop);
     CHECK_FIELD(u, constant_array(LARGE, 1));
+}
+
+SCENARIO(the_stack_has_room_above_a_kernels_own_frames, ON_CDP)
+{
+    CHECK(device_model_set_local_size(tl_gpu_module_common.host_addresses[TL_RELAUNCHER], 776));
+    const plate problem = plate_create(context, large_plate);
+    tl_loop_repeat(problem.loop, 1);
+    RUN(problem.loop);
+    size_t stack = 0;
+    CHECK_EQUAL(cudaDeviceGetLimit(&stack, cudaLimitStackSize), cudaSuccess);
+    CHECK_AT_MOST(776 + 1024, stack);
+}
+
+SCENARIO(the_host_has_launched_every_kernel_of_ours_before_the_device_does, ON_CDP)
+{
+    const plate problem = plate_create(context, large_plate);
+    CHECK(tl_field_data(problem.u) != NULL);
+    TL_ADD_STEP(problem.loop, foreign_affine, tl_box_of(problem.u, 0), .u = problem.u, .factor = 1);
+    TL_ADD_STEP(problem.loop, foreign_affine, tl_box_of(problem.u, 1), .u = problem.u, .factor = 1);
+    tl_loop_until(problem.loop, problem.change, (tl_stop){.max_iterations = 3});
+    CHECK_AT_MOST(3 * 3, RUN(problem.loop).device_launches);
+    CHECK_EQUAL(device_model_get_counts().cold_children, 0);
+}
+
+SCENARIO(an_old_driver_cannot_place_a_highly_aligned_argument_and_says_so, ON_CDP)
+{
+    device_model_set_driver_version(12030);
+    tl_loop *loop = tl_loop_create(context, NULL);
+    CHECK_REFUSED(tl_loop_kernel(loop, &add_aligned_kernel, (tl_launch){.threads = {1}}),
+                  TL_ERROR_UNSUPPORTED, "\"add_aligned\"", "32 bytes", "12.4");
+}
+
+SCENARIO(kernels_and_plans_come_and_go_beside_an_endless_loop_of_another_context, ON_CDP | ON_GRAPH)
+{
+    tl_loop *endless =
+        tally_loop(context, tl_scalar_create(context, 0), 1, (tl_stop){.max_iterations = ENDLESS});
+    CHECK_OK(tl_start(endless));
+    for (tl_engine engine = TL_ENGINE_CDP; engine <= TL_ENGINE_SERIAL; engine++) {
+        if (!(ON_KERNELS >> engine & 1) || tl_engine_usable(engine, 0) != TL_OK)
+            continue;
+        tl_context *other = tl_context_create((tl_options){.engine = engine});
+        tl_scalar *count = tl_scalar_create(other, 0);
+        tl_loop *loop = tally_loop(other, count, 2, (tl_stop){.max_iterations = 3});
+        tl_loop_keep_history(loop, 5);
+        CHECK(tl_loop_record(loop, 8) != NULL);
+        RUN(loop);
+        tl_loop_destroy(loop);
+        CHECK_SAME(value_of(count), 2 * 3);
+        tl_context_destroy(other);
+    }
+    CHECK_EQUAL(tl_wait(endless, 0, NULL), TL_PENDING);
+    tl_cancel(endless);
+    CHECK_OK(tl_wait(endless, TL_FOREVER, NULL));
+}
+
+SCENARIO(a_device_without_memory_pools_works, ON_CDP)
+{
+    device_model_set_attribute(cudaDevAttrMemoryPoolsSupported, 0);
+    tl_context *plain = context_like(context, (tl_options){0});
+    CHECK_FIELD(tl_field_create(plain, TL_F64, (tl_shape){.x = SMALL}), constant_array(SMALL, 0));
+    tl_context_destroy(plain);
+}
+
+SCENARIO(a_graph_has_few_nodes_beside_its_sweeps_whatever_the_rule_becomes, ON_GRAPH)
+{
+    enum { SWEEPS = 300 };
+    plate problem = plate_create(context, large_plate);
+    const int64_t periods[] = {30, 1, 100, 5};
+    for (size_t i = 0; i < COUNT_OF(periods); i++) {
+        note("a check every %d", (int)periods[i]);
+        tl_loop_until(problem.loop, problem.change,
+                      (tl_stop){.max_iterations = SWEEPS, .check_every = periods[i]});
+        CHECK_OK(tl_plan(problem.loop));
+        device_model_zero_counts();
+        CHECK_SAME(RUN(problem.loop).value, plate_sweep(&problem, SWEEPS));
+        CHECK_AT_MOST(device_model_get_counts().kernels_run, SWEEPS + SWEEPS / periods[i] + SWEEPS / 15);
+    }
+    CHECK_FIELD(problem.u, problem.expected);
 }
 
 SCENARIO(a_kernels_own_shared_memory_counts_against_the_limit, ON_KERNELS)

@@ -14,6 +14,13 @@ __global__ void probe(char letter, report *out, float narrow, bundle copied, int
 }
 TL_KERNEL(probe);
 
+__global__ void add_aligned(aligned_32 first, char between, aligned_64 second, double *sum, int64_t iteration)
+{
+    *sum += first.numbers[0] + first.numbers[3] + between + second.numbers[0] + second.numbers[7] +
+            (double)iteration;
+}
+TL_KERNEL(add_aligned);
+
 template <typename Argument> __global__ void ignore(Argument /*unused*/)
 {
 }

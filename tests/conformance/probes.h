@@ -21,6 +21,14 @@ typedef struct oversized {
     char bytes[TL_MAX_ARGUMENT_BYTES + 1];
 } oversized;
 
-TL_EXTERN const tl_kernel probe_kernel, oversized_kernel;
+typedef struct __attribute__((aligned(32))) aligned_32 {
+    double numbers[4];
+} aligned_32;
+
+typedef struct __attribute__((aligned(64))) aligned_64 {
+    double numbers[8];
+} aligned_64;
+
+TL_EXTERN const tl_kernel probe_kernel, oversized_kernel, add_aligned_kernel;
 
 #endif

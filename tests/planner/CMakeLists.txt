@@ -2,5 +2,5 @@ include(../shim/Scenarios.cmake)
 
 tl_add_scenarios(planner
     ENGINES cdp graph persistent host cpu serial
-    SOURCES plans.c
+    SOURCES launches.c plans.c
     STEPS planner_steps.h)

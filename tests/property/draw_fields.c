@@ -7,7 +7,7 @@ static void draw_size(struct world *world, grid_size size)
 {
     static const int64_t primes[] = {1, 1, 2, 3, 5, 7, 7, 11, 13};
     static const int64_t wide[][3] = {{257, 1, 1}, {521, 1, 1}, {263, 5, 1}, {37, 29, 1}, {259, 3, 3}};
-    static const int64_t past_one_block[][3] = {{8191, 1, 1}, {8219, 1, 1},  {97, 89, 1},
+    static const int64_t past_one_block[][3] = {{2297, 1, 1}, {8219, 1, 1},  {97, 89, 1},
                                                 {263, 37, 1}, {1031, 11, 1}, {3, 2749, 1},
                                                 {23, 23, 23}, {269, 7, 7},   {1, 101, 89}};
     static const int64_t past_the_cache[][3] = {

@@ -134,7 +134,12 @@ static bool check_loop(tl_engine engine, uint64_t seed, grid_size size)
                                 .threads = 1 + (int)(choice % 4),
                                 .vector_bits = 128 << choice % 3,
                                 .no_fusion = choice % 11 == 0};
+    /* A GPU's launches depend on the card, and on how much one block takes. */
+    const char *small_rounds[] = {"", "", "", "2", "300"};
+    setenv("TAILLOOP_SMALL_ROUNDS", small_rounds[choice % 5], 1);
+    shim_set_multiprocessors(choice % 7 > 2 ? 2 : engine == TL_ENGINE_PERSISTENT ? 3 : 132);
     tl_context *tested = tl_context_create(options);
+    unsetenv("TAILLOOP_SMALL_ROUNDS");
     tl_context *reference = tl_context_create((tl_options){.engine = TL_ENGINE_SERIAL});
     struct world actual, expected;
     world_build(&actual, tested, seed, size, NULL);

@@ -5,7 +5,7 @@
 #include "common_steps.h"
 #include "scenario.h"
 
-/* Engines treat work that fits one block, about 8192 points, quite differently from larger work. */
+/* Engines treat work that fits one block, a few thousand points, quite differently from larger work. */
 enum { SMALL = 31, LARGE = 8219 };
 #define FOR_EACH_SIZE(size) \
     for (int64_t size = SMALL; note("%d points", (int)(size)), (size) <= LARGE; (size) += LARGE - SMALL)

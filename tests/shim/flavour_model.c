@@ -17,6 +17,11 @@ void shim_reset_device(void)
     device_model_reset();
 }
 
+void shim_set_multiprocessors(int count)
+{
+    device_model_set_attribute(cudaDevAttrMultiProcessorCount, count);
+}
+
 int64_t shim_live_device_objects(void)
 {
     const device_model_counts counts = device_model_get_counts();

@@ -10,6 +10,10 @@ void shim_reset_device(void)
 {
 }
 
+void shim_set_multiprocessors(__attribute__((unused)) int count)
+{
+}
+
 int64_t shim_live_device_objects(void)
 {
     return 0;

@@ -79,6 +79,7 @@ bool shim_check_stopped(const char *file, int line, tl_result result, tl_reason 
 /* What differs between the real flavour and the model's. */
 bool shim_may_be_missing(tl_engine engine);
 void shim_reset_device(void);
+void shim_set_multiprocessors(int count); /* a card keeps its own */
 int64_t shim_live_device_objects(void);
 
 #ifdef __cplusplus

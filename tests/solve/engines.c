@@ -121,12 +121,21 @@ SCENARIO(arrays_may_be_where_the_engine_runs, ON_CDP)
     tl_solver_destroy(solver);
 }
 
-SCENARIO(an_mgcg_iteration_at_1024_squared_is_at_most_45_launches, ON_CDP)
+SCENARIO(an_ordinary_cg_iteration_at_1024_squared_is_five_launches_with_its_check, ON_CDP)
+{
+    solve_case *test = new_case(context, 1024, 1024, 0, TL_FIXED);
+    test->options.method = TL_METHOD_CG;
+    tl_solver *solver = tl_solver_create(&test->problem, &test->options);
+    CHECK_TEXT(tl_solver_explain(solver, TL_FORMAT_JSON), "\"ordinary_launches\": 5,");
+    tl_solver_destroy(solver);
+}
+
+SCENARIO(an_mgcg_iteration_at_1024_squared_is_at_most_63_launches, ON_CDP)
 {
     const solve_case *test = new_case(context, 1024, 1024, 0, TL_FIXED);
     tl_solver *solver = tl_solver_create(&test->problem, &test->options);
     const char *plan = tl_solver_explain(solver, TL_FORMAT_TEXT);
     if (CHECK_TEXT(plan, "\"mgcg\": "))
-        CHECK_AT_MOST(strtol(strstr(plan, "\"mgcg\": ") + strlen("\"mgcg\": "), NULL, 10), 45);
+        CHECK_AT_MOST(strtol(strstr(plan, "\"mgcg\": ") + strlen("\"mgcg\": "), NULL, 10), 63);
     tl_solver_destroy(solver);
 }

@@ -14,14 +14,15 @@
 
 #define TL_KERNEL(name) TL_KERNEL_AS(name, name)
 
-#define TL_KERNEL_AS(name, ...)                                                                       \
-    static const void *const tl_host_address_##name[] = {TL_HOST_ADDRESS(__VA_ARGS__)};               \
-    __device__ void *tl_device_table_##name[] = {&tl_link_anchor, TL_LAUNCHABLE(__VA_ARGS__)};        \
-    typedef tl_signature<decltype(__VA_ARGS__)> tl_signature_##name;                                  \
-    extern "C" const tl_kernel name##_kernel = {#name,                                                \
-                                                {1, tl_host_address_##name, &tl_device_table_##name}, \
-                                                tl_signature_##name::count,                           \
-                                                tl_signature_##name::parameters}
+#define TL_KERNEL_AS(name, ...)                                                         \
+    static const void *const tl_host_address_##name[] = {TL_HOST_ADDRESS(__VA_ARGS__)}; \
+    TL_LISTER(tl_list_kernel_##name, TL_LAUNCHABLE(__VA_ARGS__))                        \
+    typedef tl_signature<decltype(__VA_ARGS__)> tl_signature_##name;                    \
+    extern "C" const tl_kernel name##_kernel = {                                        \
+        #name,                                                                          \
+        {1, tl_host_address_##name, TL_HOST_ADDRESS(tl_list_kernel_##name)},            \
+        tl_signature_##name::count,                                                     \
+        tl_signature_##name::parameters}
 
 template <typename T> constexpr int tl_type_number()
 {

@@ -19,6 +19,7 @@ typedef struct device_model_counts {
     uint64_t host_launches;    /* kernels and graphs */
     uint64_t device_launches;  /* tried, whether accepted or not */
     uint64_t kernels_run;      /* from any source, graph nodes included */
+    uint64_t cold_children; /* device launches of a kernel that the host has not launched since the reset */
     uint64_t injected_failures;
     uint64_t peak_pending_slots;
     uint64_t peak_depth; /* a kernel launched by the host has depth 1 */

@@ -5,6 +5,7 @@
 #include <cuda_runtime.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <numeric>
 
 #include "block.h"
@@ -190,6 +191,10 @@ cudaError_t check_device_launch(const Grid &child, cudaStream_t stream)
 {
     if (child.doomed)
         return refuse(cudaErrorLaunchOutOfResources, "an injected failure");
+    static const bool forbidden = std::getenv("TAILLOOP_MODEL_NO_CDP");
+    if (forbidden)
+        return refuse(cudaErrorNotSupported, "this device has no Dynamic Parallelism");
+    counts.cold_children += !child.launch->kernel->resources.launched_by_host;
     if (stream != cudaStreamTailLaunch && stream != cudaStreamFireAndForget)
         return refuse(cudaErrorNotSupported,
                       "the model has only the tail and fire-and-forget device streams");

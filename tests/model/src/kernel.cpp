@@ -138,9 +138,11 @@ cudaError_t check_launch(const Launch &launch)
 
 cudaError_t prepare_host_launch(Launch &launch, const void *function, void **arguments)
 {
-    launch.kernel = find_by_host_address(function);
-    if (!launch.kernel)
+    Kernel *kernel = find_by_host_address(function);
+    if (!kernel)
         return refuse_address();
+    launch.kernel = kernel;
+    kernel->resources.launched_by_host = true;
     if (cudaError_t error = check_launch(launch))
         return error;
     const Signature &signature = launch.kernel->signature;
@@ -168,6 +170,16 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *fu
         found.ptxVersion = found.binaryVersion = 90;
         found.maxDynamicSharedSizeBytes = int(dynamic_shared_limit(kernel));
         return answer(attributes, found);
+    });
+}
+
+cudaError_t cudaFuncGetParamInfo(const void *function, size_t index, size_t *offset, size_t *size)
+{
+    return kernel_call(function, [&](const Kernel &kernel) {
+        if (index >= kernel.signature.parameter_count)
+            return refuse(cudaErrorInvalidValue, "the kernel has no such parameter");
+        answer(size, kernel.signature.parameters[index].size);
+        return answer(offset, kernel.signature.parameters[index].offset);
     });
 }
 

@@ -15,6 +15,7 @@ namespace device_model
 struct Resources {
     size_t registers = 32, local_size = 0, static_shared = 0;
     std::optional<size_t> dynamic_shared_limit;
+    bool launched_by_host = false;
 };
 
 struct Kernel {

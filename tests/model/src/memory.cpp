@@ -113,13 +113,18 @@ bool slack_is_intact(const Allocation &allocation)
            std::all_of(allocation.end, allocation.end_page, intact);
 }
 
-cudaError_t release(void *pointer, bool pinned)
+/* The model frees at once, so a stream-ordered free first runs what its stream holds. Any other waits for the
+ * whole device. */
+cudaError_t release(void *pointer, bool pinned, Stream *stream = nullptr)
 {
     if (!pointer)
         return cudaSuccess;
     if (cudaError_t error = forbid_during_capture())
         return error;
-    synchronize_device();
+    if (!stream)
+        synchronize_device();
+    else if (!stream->queue.empty())
+        synchronize(*stream);
     const auto found = allocations->find(pointer);
     if (found == allocations->end() || (found->second.type == cudaMemoryTypeHost) != pinned)
         return refuse(cudaErrorInvalidValue, "that is not the start of a live allocation of this kind");
@@ -215,6 +220,30 @@ cudaError_t cudaMallocHost(void **pointer, size_t size)
 cudaError_t cudaFree(void *pointer)
 {
     return runtime_call(Call::release, [&] { return release(pointer, false); });
+}
+
+static cudaError_t check_pool_call(const Stream *stream)
+{
+    if (!limit(cudaDevAttrMemoryPoolsSupported))
+        return refuse(cudaErrorNotSupported, "the device has no memory pools");
+    return stream ? cudaSuccess : refuse(cudaErrorInvalidResourceHandle, "that is not a live stream");
+}
+
+cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t handle)
+{
+    return runtime_call(Call::allocation, [&] {
+        const cudaError_t error = check_pool_call(find_stream(handle).get());
+        return error ? error : allocate(pointer, size, cudaMemoryTypeDevice);
+    });
+}
+
+cudaError_t cudaFreeAsync(void *pointer, cudaStream_t handle)
+{
+    return runtime_call(Call::release, [&] {
+        const std::shared_ptr<Stream> stream = find_stream(handle);
+        const cudaError_t error = check_pool_call(stream.get());
+        return error ? error : release(pointer, false, stream.get());
+    });
 }
 
 cudaError_t cudaFreeHost(void *pointer)

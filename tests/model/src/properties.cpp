@@ -30,6 +30,7 @@ Settings::Settings()
           {cudaDevAttrCanMapHostMemory, 1},
           {cudaDevAttrUnifiedAddressing, 1},
           {cudaDevAttrCooperativeLaunch, 1},
+          {cudaDevAttrMemoryPoolsSupported, 1},
           {cudaDevAttrMpsEnabled, 0},
           {cudaDevAttrComputeCapabilityMajor, 9},
           {cudaDevAttrComputeCapabilityMinor, 0},

@@ -16,4 +16,16 @@ extern __device__ int tl_link_anchor;
 #define TL_LAUNCHABLE(...) TL_DEVICE_ADDRESS(__VA_ARGS__)
 #endif
 
+/* Defines the `lister` of a tl_gpu_code. ptxas records every kernel whose device address a file takes as used
+ * by that file's last static function. If a step's helper were that function, a graph's nodes and the
+ * cooperative kernel would refer to Dynamic Parallelism, which CUDA forbids them. So this one is static, and
+ * comes last. */
+#define TL_LISTER(name, ...)                                      \
+    static __global__ void name(void **list)                      \
+    {                                                             \
+        void *const addresses[] = {&tl_link_anchor, __VA_ARGS__}; \
+        for (void *address : addresses)                           \
+            *list++ = address;                                    \
+    }
+
 #endif

@@ -11,6 +11,14 @@
 #endif
 #define TL_INLINE static TL_ON_DEVICE inline __attribute__((always_inline, unused))
 
+#ifdef __NVCC__
+#define TL_ROLLED _Pragma("unroll 1")
+#define TL_UNROLLED _Pragma("unroll")
+#else
+#define TL_ROLLED
+#define TL_UNROLLED
+#endif
+
 #ifdef __cplusplus
 #define TL_EXTERN extern "C"
 #else
@@ -49,13 +57,18 @@ typedef struct tl_declaration {
     int reach[3][2]; /* the low and high offset along each axis */
 } tl_declaration;
 
+enum { TL_SMALL_VALUE = 32 };
+
 /* One declaration of one use of a step. */
 typedef struct tl_operand {
-    int32_t field;     /* its index among the program's fields */
-    int32_t swapped;   /* whether the program swaps it */
-    int64_t offset;    /* bytes into the field or the constants; for an iteration number, the loop's depth */
-    int64_t stride[4]; /* in elements: x, y, z, component */
-    void *address;     /* of a scalar, a flag, or a reduction's partial results */
+    int32_t field;   /* its index among the program's fields */
+    int32_t swapped; /* whether the program swaps it */
+    int64_t offset;  /* bytes into the field or the constants; for an iteration number, the loop's depth */
+    void *address;   /* of a scalar, a flag, or a reduction's partial results */
+    union {
+        int64_t stride[4];          /* of a field, in elements: x, y, z, component */
+        char value[TL_SMALL_VALUE]; /* a copy of a small TL_VALUE */
+    };
 } tl_operand;
 
 /* One use of a step. */
@@ -63,16 +76,23 @@ typedef struct tl_task {
     tl_box box;
     int32_t step; /* its index in its module */
     int32_t first_operand;
-    int32_t lazy; /* its reductions matter only in an iteration that is live */
+    int32_t lazy;     /* its reductions matter only in an iteration that is live */
+    int32_t separate; /* each field that it writes has one component, and no other declaration names it */
 } tl_task;
 
 /* What changes from one launch to the next. A queued launch carries a copy. */
 typedef struct tl_frame {
     int32_t live;                 /* a check or the host may read this iteration's reductions */
-    int32_t repeats;              /* iterations that one launch does */
+    int32_t repeats;              /* iterations that one launch does; with 0 it does nothing */
     uint8_t slot[TL_MAX_SWAPPED]; /* which buffer each swapped field names */
     int64_t iteration[TL_MAX_DEPTH];
 } tl_frame;
+
+/* What an operand is at one launch. */
+typedef union tl_word {
+    void *field;
+    int64_t iteration;
+} tl_word;
 
 /* All that a step needs to find its operands. */
 typedef struct tl_site {
@@ -86,6 +106,10 @@ typedef struct tl_site {
      * swaps have happened meanwhile (modulo their period), and what those swaps do. */
     int32_t repeat, depth, turns;
     const uint8_t *permutation;
+    /* In a launch that carries its operands resolved, their words. A graph's node also has `ordered` ones,
+     * which are the ones that count. */
+    int32_t resolved;
+    const tl_word *words, *ordered;
 } tl_site;
 
 typedef struct tl_point {
@@ -117,16 +141,17 @@ enum { TL_CPU_CHECKED, TL_CPU_PORTABLE, TL_CPU_AVX2, TL_CPU_AVX512, TL_CPU_VERSI
 #define TL_FOR_AVX2 __attribute__((target("avx2,fma")))
 #define TL_FOR_AVX512 __attribute__((target("avx512f,avx512vl,avx512dq,avx512bw,fma")))
 
-/* Kernels of one translation unit. `table` is a __device__ array: the address of tl_link_anchor as that
- * unit's device link sees it, then each kernel's device address. */
+/* Kernels of one translation unit. `lister` is the host address of a kernel that takes an array of pointers,
+ * and writes the address of tl_link_anchor as that unit's device link sees it, then each kernel's device
+ * address. */
 typedef struct tl_gpu_code {
     int count; /* 0 if the steps were compiled for the CPU alone */
     const void *const *host_addresses;
-    const void *table;
+    const void *lister;
 } tl_gpu_code;
 
 /* The kernels of a module, in the order of its tl_gpu_code. Step i alone is kernel TL_FIRST_SOLO + i. */
-enum { TL_RELAUNCHER, TL_GRAPH_DRIVER, TL_PERSISTENT, TL_FUSED, TL_FIRST_SOLO };
+enum { TL_RELAUNCHER, TL_GRAPH_DRIVER, TL_PERSISTENT, TL_ANY_STAGE, TL_ONE_GROUP, TL_FIRST_SOLO };
 
 typedef struct tl_module {
     const char *name;

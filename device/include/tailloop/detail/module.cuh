@@ -1,38 +1,35 @@
-/* The kernels that TL_MODULE makes. Each reaches its steps through a switch: a call through a pointer would
- * take the registers of the heaviest step in the whole program. */
+/* The kernels that drive a program, and the list of all that TL_MODULE makes. Each reaches its steps through
+ * a switch: a call through a pointer would take the registers of the heaviest step in the whole program. */
 #ifndef TAILLOOP_DETAIL_MODULE_CUH
 #define TAILLOOP_DETAIL_MODULE_CUH
 
 #include <tailloop/detail/gpu_code.cuh>
-#include <tailloop/detail/tiles.cuh>
+#include <tailloop/detail/wide.cuh>
 
-/* In the library, for one thread. Makes the decisions that are due, and gives the position of a BLOCK op that
- * this module can run now, or -1. */
+enum { TL_DESK_LOOPS = 8 };
+
+/* What a driving block reads and writes at every op, in its shared memory. */
+typedef struct tl_desk {
+    tl_program program;
+    tl_state state;
+    tl_counts counts[TL_DESK_LOOPS]; /* unless there are more */
+} tl_desk;
+
+/* In the library, for the whole block. The desk's program takes the place of `program` between the two. */
+__device__ void tl_open_desk(tl_desk *desk, const tl_program *program);
+__device__ void tl_close_desk(const tl_desk *desk, const tl_program *program);
+/* For one thread. Makes the decisions that are due, and gives the position of a BLOCK op that this module can
+ * run now, or -1. */
 __device__ int32_t tl_next_block(const tl_program *program, int32_t module, bool ran_block);
-/* Moves past the run of launches at `segment`, if that is the position; a negative one begins the run. */
-__device__ bool tl_wake(const tl_program *program, int32_t segment);
-__device__ void tl_relaunch(tl_link link);
+__device__ void tl_relaunch(const tl_program *program, tl_link link);
+/* These two follow the launches at `segment`, or begin the run if that is negative. */
+__device__ void tl_wake_grid(const tl_program *program, int32_t segment);
+__device__ bool tl_wake_graph(const tl_program *program, int32_t segment);
 __device__ void tl_steer_graph(const tl_program *program);
 __device__ void tl_close_if_ended(const tl_program *program);
 /* For every thread. */
 __device__ void tl_exchange_in_grid(const tl_program *program);
 
-TL_INLINE uint32_t tl_warp_in_grid(void)
-{
-    return blockIdx.x * (TL_BLOCK_THREADS / TL_LANES) + threadIdx.x / TL_LANES;
-}
-
-/* One wide stage. Steps is a whole module, or one step alone so that it has registers of its own. */
-template <typename Steps> __global__ void tl_fused(const __grid_constant__ tl_pass pass)
-{
-    if (pass.state && (pass.state->end != TL_RUNNING || pass.state->position != pass.segment))
-        return;
-    const uint32_t tile = tl_warp_in_grid();
-    if (tile < pass.stage.tiles)
-        tl_run_tile<Steps>(pass.tables, pass.stage, pass.state ? &pass.state->frame : &pass.frame, tile);
-}
-
-/* The next three kernels share this. */
 template <typename Steps>
 __device__ __noinline__ void tl_run_stage(const tl_program *program, int32_t index, uint32_t warp,
                                           uint32_t warps)
@@ -56,11 +53,8 @@ __device__ __noinline__ void tl_run_blocks(const tl_program *program, int32_t mo
             return;
         const tl_op *op = &program->ops[state->block];
         for (int32_t index = op->first; index < op->first + op->count; index++) {
-            const tl_stage *stage = &program->stages[index];
             tl_run_stage<Steps>(program, index, threadIdx.x / TL_LANES, blockDim.x / TL_LANES);
-            for (int32_t i = 0; i < stage->finish_count; i++)
-                if (state->frame.live || !program->finishes[stage->first_finish + i].lazy)
-                    tl_finish_reduction(&program->finishes[stage->first_finish + i], i);
+            tl_finish_stage(program, &program->stages[index], state->frame.live);
             __syncthreads();
         }
     }
@@ -73,57 +67,76 @@ __device__ __noinline__ void tl_run_blocks(const tl_program *program, int32_t mo
 
 template <typename Steps> __global__ void __launch_bounds__(TL_BLOCK_THREADS) tl_relauncher(tl_link link)
 {
-    tl_run_blocks<Steps>(link.program, link.module, true);
+    __shared__ tl_desk desk;
+    if (!link.program)
+        return;
+    tl_open_desk(&desk, link.program);
+    tl_run_blocks<Steps>(&desk.program, link.module, true);
     if (threadIdx.x == 0)
-        tl_relaunch(link);
+        tl_relaunch(&desk.program, link);
+    tl_close_desk(&desk, link.program);
 }
 #endif
 
-/* The node that follows the launches of `segment` in a graph. It sets the graph's conditions for the next. */
+/* The node that follows the launches of `segment` in a graph. It gives the next ones their orders. */
 template <typename Steps>
 __global__ void __launch_bounds__(TL_BLOCK_THREADS)
     tl_graph_driver(const tl_program *program, int32_t module, int32_t segment)
 {
-    const bool awake = threadIdx.x == 0 && tl_wake(program, segment);
-    tl_run_blocks<Steps>(program, module, awake);
+    __shared__ tl_desk desk;
+    tl_open_desk(&desk, program);
+    const bool awake = threadIdx.x == 0 && tl_wake_graph(&desk.program, segment);
+    tl_run_blocks<Steps>(&desk.program, module, awake);
     if (awake)
-        tl_steer_graph(program);
+        tl_steer_graph(&desk.program);
+    tl_close_desk(&desk, program);
 }
 
-/* Block 0 drives while the others wait at the barrier, and then all run the launches that it came to. */
-template <typename Steps>
+/* Block 0 drives while the others wait at the barrier, and then all run the launches that it came to. A stage
+ * with few tiles gives some to every block, and so to every multiprocessor. */
+template <typename Steps, typename Scalars>
 __global__ void __launch_bounds__(TL_BLOCK_THREADS) tl_persistent(const tl_program *program)
 {
+    const tl_state *state = program->state;
     for (int32_t segment = -1;;) {
         if (blockIdx.x == 0) {
-            tl_run_blocks<Steps>(program, 0, threadIdx.x == 0 && tl_wake(program, segment));
+            if (threadIdx.x == 0)
+                tl_wake_grid(program, segment);
+            tl_run_blocks<Steps>(program, 0, true);
             if (threadIdx.x == 0)
                 tl_close_if_ended(program);
         }
         tl_grid_barrier();
-        if (program->state->end != TL_RUNNING)
+        if (state->end != TL_RUNNING)
             break;
-        segment = program->state->position;
+        segment = state->position;
         for (int32_t i = 0; i < program->ops[segment].segment; i++) {
-            tl_run_stage<Steps>(program, program->ops[segment + i].first, tl_warp_in_grid(),
-                                gridDim.x * (TL_BLOCK_THREADS / TL_LANES));
+            const tl_op *op = &program->ops[segment + i];
+            const uint32_t warp = threadIdx.x / TL_LANES,
+                           warps = min((program->stages[op->first].tiles - 1) / gridDim.x + 1,
+                                       blockDim.x / TL_LANES);
+            if (warp < warps)
+                tl_run_stage<Steps>(program, op->first, blockIdx.x * warps + warp, gridDim.x * warps);
+            tl_end_launch<Scalars>(program, op->ending, &state->frame, state->frame.live);
             tl_grid_barrier();
         }
     }
     tl_exchange_in_grid(program);
 }
 
-/* Defines the tl_gpu_code `name`. The last two arguments are the addresses of the steps' own kernels. */
-#define TL_GPU_CODE(name, Steps, FusedSteps, count, solo_on_host, solo_on_device)                    \
-    static const void *const name##_on_host[] = {                                                    \
-        TL_RELAUNCHER_OF(Steps), TL_HOST_ADDRESS(tl_graph_driver<Steps>),                            \
-        TL_HOST_ADDRESS(tl_persistent<Steps>), TL_HOST_ADDRESS(tl_fused<FusedSteps>), solo_on_host}; \
-    __device__ void *name##_on_device[] = {&tl_link_anchor,                                          \
-                                           TL_LAUNCHABLE(tl_relauncher<Steps>),                      \
-                                           NULL,                                                     \
-                                           NULL,                                                     \
-                                           TL_LAUNCHABLE(tl_fused<FusedSteps>),                      \
-                                           solo_on_device};                                          \
-    extern "C" const tl_gpu_code name = {TL_FIRST_SOLO + (count), name##_on_host, &name##_on_device}
+/* Defines the tl_gpu_code `name`. Drivers reach the steps through Called, and wide launches through Fused.
+ * The last two arguments are the addresses of the steps' own kernels. */
+#define TL_GPU_CODE(name, Called, Fused, Scalars, count, solo_on_host, solo_on_device)                  \
+    static const void *const name##_on_host[] = {TL_RELAUNCHER_OF(Called),                              \
+                                                 TL_HOST_ADDRESS(tl_graph_driver<Called>),              \
+                                                 TL_HOST_ADDRESS(tl_persistent<Called, Scalars>),       \
+                                                 TL_HOST_ADDRESS(tl_any_stage<Fused, Scalars>),         \
+                                                 TL_HOST_ADDRESS(tl_one_group<Fused, Scalars>),         \
+                                                 solo_on_host};                                         \
+    TL_LISTER(name##_lister, TL_LAUNCHABLE(tl_relauncher<Called>), NULL, NULL,                          \
+              TL_LAUNCHABLE(tl_any_stage<Fused, Scalars>), TL_LAUNCHABLE(tl_one_group<Fused, Scalars>), \
+              solo_on_device)                                                                           \
+    extern "C" const tl_gpu_code name = {TL_FIRST_SOLO + (count), name##_on_host,                       \
+                                         TL_HOST_ADDRESS(name##_lister)}
 
 #endif

@@ -11,7 +11,7 @@
 #endif
 
 /* A kernel has one address on the host and another on the device, and neither is valid on the other side.
- * The second macro belongs in device code or in the initialiser of a __device__ variable. */
+ * The second macro belongs in device code. */
 #define TL_HOST_ADDRESS(...) ((const void *)(__VA_ARGS__))
 #define TL_DEVICE_ADDRESS(...) ((void *)(__VA_ARGS__))
 
@@ -38,6 +38,13 @@ static __device__ __forceinline__ int64_t tl_device_nanoseconds(void)
     int64_t now;
     asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
     return now;
+}
+
+/* Lets the compiler use the loads and stores of global memory, in place of generic ones. */
+template <typename Element> static __device__ __forceinline__ Element *tl_in_global_memory(Element *address)
+{
+    __builtin_assume(__isGlobal(address));
+    return address;
 }
 
 /* Every thread of a cooperative launch must call it. */

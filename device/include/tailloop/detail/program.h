@@ -5,7 +5,7 @@
 #include <tailloop/detail/layout.h>
 
 enum {
-    TL_BLOCK_THREADS = 256,  /* of every kernel that runs steps */
+    TL_BLOCK_THREADS = 256,  /* the most in a kernel that runs steps */
     TL_BATCH_LAUNCHES = 128, /* that one relauncher queues */
     TL_FORK_LAUNCHES = 64,   /* that run side by side */
     TL_NO_MODULE = -1
@@ -13,7 +13,7 @@ enum {
 
 /* A loop is  ENTER, before-items, TEST, items, NEXT.  The first three kinds are launches. */
 typedef enum tl_op_kind {
-    TL_OP_WIDE,   /* one stage, over many blocks */
+    TL_OP_WIDE,   /* one stage, over many blocks, and an ending that the last of them runs */
     TL_OP_KERNEL, /* a user's kernel */
     TL_OP_FORK,   /* several, side by side */
     TL_OP_BLOCK,  /* stages that one block runs in turn: the relauncher itself, on cdp */
@@ -26,17 +26,23 @@ typedef enum tl_op_kind {
     TL_OP_WHEN
 } tl_op_kind;
 
+/* Stages that only finish reductions and run scalar steps. */
+typedef struct tl_ending {
+    int32_t first, count;
+    int32_t lazy;
+} tl_ending;
+
 typedef struct tl_op {
     tl_op_kind kind;
     int32_t loop;         /* the innermost that holds it */
     int32_t first, count; /* its stages or kernel calls; for a swap, the two fields */
     int32_t target;       /* where EVERY and WHEN skip to */
     int32_t lazy;         /* it only finishes lazy reductions */
+    tl_ending ending;     /* of a WIDE op */
+    int32_t wide;         /* its place among the wide launches */
     int32_t module;       /* of its steps */
     int32_t next_module;  /* of the first BLOCK from here on that has steps */
     int32_t segment;      /* at the start of an unbroken run of launches, their number */
-    int32_t entry;        /* which kernel of its module a WIDE op is */
-    void *kernel;         /* and that kernel's device address */
     int64_t work;         /* towards the next poll */
     int64_t period;       /* of EVERY */
     const double *condition;
@@ -69,7 +75,7 @@ typedef struct tl_finish {
     int32_t lazy;
 } tl_finish;
 
-/* An argument of a user's kernel that is known only at launch: a field's buffer or an iteration number. */
+/* An argument of a kernel that is known only at launch: a field's buffer or an iteration number. */
 typedef struct tl_patch {
     int32_t position; /* in the packed arguments */
     int32_t field;    /* or -1 */
@@ -83,6 +89,13 @@ typedef struct tl_kernel_call {
     int32_t arguments, argument_bytes; /* in the constants */
     int32_t first_patch, patch_count;
 } tl_kernel_call;
+
+/* How a GPU launches a WIDE op. Its arguments lie among the program's passes, not its constants. */
+typedef struct tl_wide {
+    tl_kernel_call call;
+    int32_t entry;       /* which kernel of its module it is */
+    int32_t first_order; /* in a graph, that of its first node */
+} tl_wide;
 
 typedef struct tl_rule {
     double atol, rtol, divergence;
@@ -139,7 +152,7 @@ typedef struct tl_reload {
     void *const *source;
 } tl_reload;
 
-/* A conditional node of a graph, which is to run while the position is within first..last. */
+/* A conditional node of a graph, which is to run while the state's segment is within first..last. */
 typedef struct tl_condition {
     unsigned long long handle;
     int32_t first, last;
@@ -173,7 +186,8 @@ typedef struct tl_state {
     int32_t pausing;
     int32_t error, failed_at; /* a refused launch: its cudaError_t and position */
     int32_t reported;
-    int32_t block; /* the BLOCK op that thread 0 has chosen, or -1 */
+    int32_t block;   /* the BLOCK op that thread 0 has chosen, or -1 */
+    int32_t segment; /* where a graph's next launches begin; the position is past them already */
     int32_t last_checked;
     int32_t exchange_count;
     int64_t work; /* since the last poll */
@@ -203,11 +217,13 @@ typedef struct tl_program {
     const tl_stage *stages;
     const tl_finish *finishes;
     const tl_kernel_call *calls;
+    const tl_wide *wides;
+    const char *passes;
     const tl_patch *patches;
     const tl_loop_layout *loops;
     void *const *relaunchers; /* each module's, by device address */
     void *fork_kernel, *restore_kernel;
-    int32_t loop_count, swapped_count;
+    int32_t loop_count, swapped_count, depth_count;
     uint32_t block_threads, restore_blocks;
     int64_t poll_work;
 
@@ -216,33 +232,21 @@ typedef struct tl_program {
     const tl_swapped *swapped;
     const tl_reload *reloads;
     const tl_condition *conditions;
+    const int32_t *unrolling; /* for each loop, how often a graph holds its first launches */
 
     tl_state *state;
     tl_counts *counts;
     tl_exchange *exchanges;
+    uint32_t *ticket; /* counts the blocks of a launch that have finished */
+    struct tl_order *orders;
     tl_report *report;
 } tl_program;
-
-/* The argument of a kernel that runs one stage. In a graph, whose arguments are frozen, `state` is set: the
- * kernel then takes its frame from there, and runs only if the position is `segment`. */
-typedef struct tl_pass {
-    tl_tables tables;
-    tl_stage stage;
-    const tl_state *state;
-    int32_t segment;
-    tl_frame frame;
-} tl_pass;
 
 /* The argument of a relauncher: which module's it is, and its place in the tree of relaunchers. */
 typedef struct tl_link {
     const tl_program *program;
     int32_t module, height, spine;
 } tl_link;
-
-TL_INLINE uint32_t tl_blocks_for(const tl_stage *stage)
-{
-    return (stage->tiles - 1) / (TL_BLOCK_THREADS / TL_LANES) + 1;
-}
 
 /* The library's own kernels, in the order of tl_builtin_code. */
 enum { TL_LAUNCHER, TL_FORK, TL_RESTORE, TL_FINISHER, TL_BUILTIN_KERNELS };

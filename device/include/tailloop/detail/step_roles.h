@@ -45,7 +45,8 @@
     type *const tl_local_##name = (type *)tl_field_address(tl_at, ++tl_index); \
     TL_LOAD_ACCESS(kind, type, name)
 #define TL_LOAD_INPUT(kind, binding, type, name) \
-    const type tl_local_##name = *(const type *)tl_input_address(tl_at, ++tl_index, kind);
+    const type tl_local_##name = *(const type *)tl_input_address(tl_at, ++tl_index, kind, TL_IS_SMALL(type));
+#define TL_IS_SMALL(type) (sizeof(type) <= TL_SMALL_VALUE && __alignof__(type) <= __alignof__(int64_t))
 #define TL_LOAD_OUTPUT(kind, binding, type, name) \
     type *const tl_local_##name = (type *)tl_at->operands[++tl_index].address;
 #define TL_LOAD_COUNTER(name) const int64_t tl_local_##name = tl_iteration_number(tl_at, ++tl_index);
@@ -148,11 +149,27 @@ TL_INLINE tl_access tl_make_access(const tl_operand *operand, int unit_stride, c
     return access;
 }
 
+#ifdef TL_STEPS_CPU
+#define TL_IS_RESOLVED(site) 0
+#else
+#define TL_IS_RESOLVED(site) ((site)->resolved)
+#endif
+
+TL_INLINE tl_word tl_word_of(const tl_site *site, int index)
+{
+    if (site->ordered)
+        return site->ordered[index];
+    return site->words[index];
+}
+
 TL_INLINE void *tl_field_address(const tl_site *site, int index)
 {
+    if (TL_IS_RESOLVED(site))
+        return tl_word_of(site, index).field;
     const tl_operand *operand = &site->operands[index];
     int32_t buffer = operand->field;
     if (operand->swapped) {
+        TL_ROLLED
         for (int32_t turn = 0; turn < site->turns; turn++)
             buffer = site->permutation[buffer];
         buffer = site->frame->slot[buffer];
@@ -160,14 +177,18 @@ TL_INLINE void *tl_field_address(const tl_site *site, int index)
     return (char *)site->buffers[buffer] + operand->offset;
 }
 
-TL_INLINE const void *tl_input_address(const tl_site *site, int index, tl_kind kind)
+TL_INLINE const void *tl_input_address(const tl_site *site, int index, tl_kind kind, int small)
 {
     const tl_operand *operand = &site->operands[index];
+    if (kind == TL_KIND_VALUE && small)
+        return operand->value;
     return kind == TL_KIND_SCALAR ? operand->address : (const void *)(site->constants + operand->offset);
 }
 
 TL_INLINE int64_t tl_iteration_number(const tl_site *site, int index)
 {
+    if (TL_IS_RESOLVED(site))
+        return tl_word_of(site, index).iteration;
     const int64_t depth = site->operands[index].offset;
     return site->frame->iteration[depth] + (depth == site->depth ? site->repeat : 0);
 }

@@ -3,6 +3,7 @@
 #define DEVICE_MODEL_REGISTRATION_H
 
 #include <cstddef>
+#include <cstring>
 #include <type_traits>
 #include <utility>
 
@@ -30,26 +31,38 @@ template <auto Kernel, class = decltype(Kernel)> struct Thunk;
 template <auto Kernel, class... Arguments> struct Thunk<Kernel, void (*)(Arguments...)> {
     static constexpr std::size_t count = sizeof...(Arguments);
 
-    /* CUDA's rule: each parameter at the next multiple of its alignment. A last, empty entry marks the end.
-     */
+    /* Each parameter lies at the next multiple of its alignment in the constant bank, where on sm_90 the
+     * first has offset 0x210. A last, empty entry marks the end. */
     struct Layout {
         Parameter parameters[count + 1] = {{0, sizeof(Arguments), std::is_pointer_v<Arguments>}..., {}};
 
         constexpr Layout()
         {
             const std::size_t alignments[] = {alignof(Arguments)..., 1};
-            for (std::size_t i = 1; i <= count; i++) {
-                const std::size_t end = parameters[i - 1].offset + parameters[i - 1].size;
-                parameters[i].offset = (end + alignments[i] - 1) / alignments[i] * alignments[i];
+            constexpr std::size_t start = 0x210;
+            for (std::size_t i = 0, end = start; i <= count; i++) {
+                parameters[i].offset = (end + alignments[i] - 1) / alignments[i] * alignments[i] - start;
+                end = start + parameters[i].offset + parameters[i].size;
             }
         }
     };
     static constexpr Layout layout{};
 
+    template <class Argument> static decltype(auto) read(const unsigned char *bytes)
+    {
+        if constexpr (alignof(Argument) <= 16) {
+            return *reinterpret_cast<const Argument *>(bytes);
+        } else {
+            Argument argument;
+            std::memcpy(&argument, bytes, sizeof argument);
+            return Argument(argument);
+        }
+    }
+
     template <std::size_t... Index>
     static void unpack([[maybe_unused]] const unsigned char *packed, std::index_sequence<Index...>)
     {
-        Kernel(*reinterpret_cast<const Arguments *>(packed + layout.parameters[Index].offset)...);
+        Kernel(read<Arguments>(packed + layout.parameters[Index].offset)...);
     }
 
     static void call(const unsigned char *packed)

@@ -35,6 +35,11 @@ static inline int64_t tl_device_nanoseconds(void)
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
+template <typename Element> static inline Element *tl_in_global_memory(Element *address)
+{
+    return address;
+}
+
 static inline void tl_grid_barrier(void)
 {
     device_model::grid_barrier();
