@@ -23,6 +23,8 @@ static const char help[] =
     "  --iterations N     in a run, rounded up to whole checks\n"
     "  --runs N           timed runs of each variant, after one to warm up (5)\n"
     "  --only cpu|gpu     leave the other side's variants out\n"
+    "  --engine NAME      that engine alone beside the baselines, so that another's fault cannot end the "
+    "run\n"
     "  --threads N        on the CPU (all cores)\n"
     "  --device N         the GPU (0)\n"
     "  --plot FILE.png    2D jacobi's speed against its size\n"
@@ -33,6 +35,7 @@ typedef struct request {
     bench_options options;
     bool chosen[WORKLOADS], any_chosen;
     const char *plot;
+    int failures;
 } request;
 
 /* Reads a whole number, and leaves `text` after it. */
@@ -88,6 +91,9 @@ static bool read_option(const char *name, const char *text, request *asked, fail
         options->gpu = strcmp(text, "gpu") == 0;
         return options->cpu || options->gpu || fail(error, FAILURE_INPUT, "--only needs cpu or gpu");
     }
+    if (strcmp(name, "--engine") == 0)
+        return tl_engine_from_name(text, &options->engine) == TL_OK ||
+               fail(error, FAILURE_INPUT, "%s", tl_error());
     if (strcmp(name, "--plot") != 0)
         return fail(error, FAILURE_INPUT, "unknown option %.100s; see tailloop bench --help", name);
     asked->plot = text;
@@ -138,6 +144,17 @@ static bool settle(request *asked, failure *error)
     if (!has_gpu && (!options->cpu || options->device != 0))
         return fail(error, FAILURE_INPUT, "no GPU is usable: %s", tl_error());
     options->gpu = options->gpu && has_gpu;
+    if (options->engine != TL_ENGINE_AUTO) {
+        const bool on_cpu = options->engine == TL_ENGINE_CPU || options->engine == TL_ENGINE_SERIAL;
+        if (tl_engine_usable(options->engine, options->device) != TL_OK)
+            return fail(error, FAILURE_INPUT, "the %s engine cannot run here: %s",
+                        tl_engine_name(options->engine), tl_error());
+        if (!(on_cpu ? options->cpu : options->gpu))
+            return fail(error, FAILURE_INPUT, "--only leaves the %s engine out",
+                        tl_engine_name(options->engine));
+        options->cpu = on_cpu;
+        options->gpu = !on_cpu;
+    }
     for (int i = 0; i < WORKLOADS; i++) {
         const bool lacks_gpu = workloads[i]->needs_gpu && !options->gpu,
                    too_deep = options->size.z > 1 && !takes_3d(workloads[i]);
@@ -189,7 +206,7 @@ static tl_status describe_machine(bench_options *options, bench_machine *machine
 }
 
 /* The variants take turns, so all hold their arrays at once, beside the initial state and three results. */
-static tl_status measure_if_it_fits(const bench_workload *work, grid size, const request *asked,
+static tl_status measure_if_it_fits(const bench_workload *work, grid size, request *asked,
                                     const bench_machine *machine, bench_row *rows, int *count)
 {
     const double bytes =
@@ -197,7 +214,7 @@ static tl_status measure_if_it_fits(const bench_workload *work, grid size, const
     if (bytes > (double)machine->free_memory)
         return tl_fail(TL_ERROR_MEMORY, "it needs %.1f GB of memory, and %.1f are free", 1e-9 * bytes,
                        1e-9 * (double)machine->free_memory);
-    return measure(work, size, &asked->options, rows, count);
+    return measure(work, size, &asked->options, rows, count, &asked->failures);
 }
 
 static bool run_all(request *asked, bool json, failure *error)
@@ -230,6 +247,8 @@ static bool run_all(request *asked, bool json, failure *error)
         return false;
     if (json)
         print_json(&machine, rows, count);
+    if (asked->failures > 0)
+        error->kind = FAILURE_RUN;
     for (int i = 0; i < count; i++)
         if (!rows[i].verified) {
             fprintf(stderr, "tailloop: %s gave a wrong result for %s\n", rows[i].variant,

@@ -6,12 +6,19 @@
 
 enum { SYNC, QUEUED, GRAPH, FUSED };
 
+/* Iterations as a graph, which the first run captures. */
+typedef struct replay {
+    gpu_iteration *iterate;
+    int64_t first, launches;
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+} replay;
+
 typedef struct gpu_state {
     gpu_work work;
-    double *tested; /* pinned */
-    cudaGraph_t graph;
-    cudaGraphExec_t replay;
-    int64_t graph_launches;
+    int style;
+    double *tested;    /* pinned */
+    replay replays[4]; /* a loop with an inner one has two for even iterations, and two for odd */
 } gpu_state;
 
 /* Makes a call unless an earlier one has failed. */
@@ -47,19 +54,17 @@ static tl_status open_baseline(variant *self)
         return tl_fail(TL_ERROR_MEMORY, "out of memory");
     gpu_work *work = &own->work;
     work->job = self->job;
+    own->style = self->which;
     TRY(work, cudaSetDevice(self->device));
     TRY(work, cudaStreamCreate(&work->stream));
     TRY(work, cudaMalloc((void **)&work->scalars, GPU_SCALARS * sizeof(double)));
     TRY(work, cudaHostAlloc((void **)&own->tested, sizeof(double), cudaHostAllocDefault));
     for (int i = 0; i < self->workload->array_count; i++)
         TRY(work, cudaMalloc((void **)&work->arrays[i], bytes_of(self)));
-    if (self->which == GRAPH) {
-        TRY(work, cudaStreamBeginCapture(work->stream, cudaStreamCaptureModeThreadLocal));
-        for (int64_t n = 0; n < work->job.check_every; n++)
-            gpu_loop_of(self->workload)->iterate(work, n);
-        TRY(work, cudaStreamEndCapture(work->stream, &own->graph));
-        TRY(work, cudaGraphInstantiate(&own->replay, own->graph, 0));
-        own->graph_launches = work->launches;
+    if (const auto count = gpu_loop_of(self->workload)->scratch_doubles) {
+        const size_t bytes = (size_t)count(self->job.size) * sizeof(double);
+        TRY(work, cudaMalloc((void **)&work->scratch, bytes));
+        TRY(work, cudaMemsetAsync(work->scratch, 0, bytes, work->stream));
     }
     return status_of(work->error);
 }
@@ -74,27 +79,74 @@ static tl_status reset(variant *self, int array, const double *values)
     return status_of(work->error);
 }
 
-/* SYNC copies the value back after every iteration, and the others at each check. */
+static double read_value(gpu_state *own)
+{
+    gpu_work *work = &own->work;
+    TRY(work,
+        cudaMemcpyAsync(own->tested, work->scalars, sizeof(double), cudaMemcpyDeviceToHost, work->stream));
+    TRY(work, cudaStreamSynchronize(work->stream));
+    return *own->tested;
+}
+
+static void replay_graph(gpu_state *own, gpu_iteration *iterate, int64_t first, int64_t count)
+{
+    gpu_work *work = &own->work;
+    const int64_t before = work->launches;
+    replay *found = own->replays;
+    while (found->iterate && (found->iterate != iterate || found->first != first))
+        found++;
+    if (!found->iterate) {
+        TRY(work, cudaStreamBeginCapture(work->stream, cudaStreamCaptureModeThreadLocal));
+        for (int64_t n = first; n < first + count; n++)
+            iterate(work, n);
+        const cudaError_t ended = cudaStreamEndCapture(work->stream, &found->graph);
+        TRY(work, ended);
+        TRY(work, cudaGraphInstantiate(&found->executable, found->graph, 0));
+        *found = {iterate, first, work->launches - before, found->graph, found->executable};
+    }
+    TRY(work, cudaGraphLaunch(found->executable, work->stream));
+    work->launches = before + found->launches;
+}
+
+/* SYNC copies the value back after every iteration, and the others only when the caller checks it. */
+static void queue(gpu_state *own, gpu_iteration *iterate, int64_t first, int64_t count)
+{
+    if (own->style == GRAPH)
+        return replay_graph(own, iterate, first, count);
+    for (int64_t n = first; n < first + count; n++) {
+        iterate(&own->work, n);
+        if (own->style == SYNC && n + 1 < first + count)
+            read_value(own);
+    }
+}
+
+static void run_with_inner_loop(gpu_state *own, const gpu_loop *loop, int64_t n)
+{
+    const gpu_inner_loop *inner = loop->inner;
+    queue(own, loop->iterate, n, 1);
+    for (int64_t sweeps = 0; sweeps < inner->most_sweeps; sweeps += inner->check_every) {
+        queue(own, inner->sweep, n * inner->check_every, inner->check_every);
+        if (read_value(own) <= inner->tolerance)
+            return;
+    }
+}
+
 static tl_status run(variant *self)
 {
     gpu_state *own = (gpu_state *)self->state;
     gpu_work *work = &own->work;
     const gpu_loop *loop = gpu_loop_of(self->workload);
+    const int64_t every = work->job.check_every;
     work->launches = 0;
     if (loop->begin)
         loop->begin(work);
-    for (int64_t n = 0; n < work->job.iterations; n++) {
-        const bool check = (n + 1) % work->job.check_every == 0;
-        if (self->which != GRAPH) {
-            (self->which == FUSED ? loop->iterate_fused : loop->iterate)(work, n);
-        } else if (check) {
-            TRY(work, cudaGraphLaunch(own->replay, work->stream));
-            work->launches += own->graph_launches;
-        }
-        if (check || self->which == SYNC) {
-            TRY(work, cudaMemcpyAsync(own->tested, work->scalars, sizeof(double), cudaMemcpyDeviceToHost,
-                                      work->stream));
-            TRY(work, cudaStreamSynchronize(work->stream));
+    for (int64_t n = 0; n < work->job.iterations && work->error == cudaSuccess;
+         n += loop->inner ? 1 : every) {
+        if (loop->inner) {
+            run_with_inner_loop(own, loop, n % every);
+        } else {
+            queue(own, own->style == FUSED ? loop->iterate_fused : loop->iterate, 0, every);
+            read_value(own);
         }
     }
     self->launches = work->launches;
@@ -112,13 +164,16 @@ static void close_baseline(variant *self)
     gpu_state *own = (gpu_state *)self->state;
     if (!own)
         return;
-    if (own->replay)
-        cudaGraphExecDestroy(own->replay);
-    if (own->graph)
-        cudaGraphDestroy(own->graph);
+    for (const replay &each : own->replays) {
+        if (each.executable)
+            cudaGraphExecDestroy(each.executable);
+        if (each.graph)
+            cudaGraphDestroy(each.graph);
+    }
     for (double *array : own->work.arrays)
         cudaFree(array);
     cudaFree(own->work.scalars);
+    cudaFree(own->work.scratch);
     cudaFreeHost(own->tested);
     if (own->work.stream)
         cudaStreamDestroy(own->work.stream);

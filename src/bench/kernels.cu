@@ -1,52 +1,7 @@
-/* The workloads by hand for a GPU, and the three-kernels loop for the library. */
+/* Slabs, Jacobi and CG by hand for a GPU, and the three-kernels loop for the library. */
 #include "gpu_work.cuh"
 
 #include <tailloop/kernel.cuh>
-
-enum { THREADS = 256 };
-
-template <typename... Arguments>
-static void launch(gpu_work *work, const void *kernel, dim3 blocks, dim3 threads, Arguments... arguments)
-{
-    void *addresses[] = {&arguments...};
-    if (work->error == cudaSuccess)
-        work->error = cudaLaunchKernel(kernel, blocks, threads, addresses, 0, work->stream);
-    work->launches++;
-}
-
-static unsigned blocks_for(int64_t count, int64_t threads)
-{
-    return (unsigned)((count + threads - 1) / threads);
-}
-
-/* One thread for each point of a box, 32 along x and 8 along y to a block. */
-#define OVER(nx, ny, nz) dim3(blocks_for(nx, 32), blocks_for(ny, 8), (unsigned)(nz)), dim3(32, 8)
-#define THREAD_X ((int)(blockIdx.x * blockDim.x + threadIdx.x))
-#define THREAD_Y ((int)(blockIdx.y * blockDim.y + threadIdx.y))
-
-/* Valid in the block's first thread. */
-template <bool maximum> static __device__ double over_block(double value)
-{
-    __shared__ double warps[THREADS / 32];
-    const unsigned thread = threadIdx.y * blockDim.x + threadIdx.x;
-    for (int distance = 16; distance > 0; distance /= 2) {
-        const double other = __shfl_down_sync(0xffffffffU, value, distance);
-        value = maximum ? fmax(value, other) : value + other;
-    }
-    if (thread % 32 == 0)
-        warps[thread / 32] = value;
-    __syncthreads();
-    for (int warp = 1; thread == 0 && warp < THREADS / 32; warp++)
-        value = maximum ? fmax(value, warps[warp]) : value + warps[warp];
-    return value;
-}
-
-static __device__ void add_over_block(double *sum, double value)
-{
-    value = over_block<false>(value);
-    if (threadIdx.x == 0 && threadIdx.y == 0)
-        atomicAdd(sum, value);
-}
 
 static __global__ void add_product(double *__restrict__ sum, const double *__restrict__ factor,
                                    const double *__restrict__ other, int count)
@@ -98,7 +53,6 @@ static void slabs_in_one_kernel(gpu_work *work, int64_t)
            work->arrays[2], nx, ny);
 }
 
-/* Doubles that are not negative are ordered as their bits are. */
 template <bool solid, bool check>
 static __global__ void relax(double *__restrict__ next, const double *__restrict__ u, int nx, int ny,
                              double *change)
@@ -111,13 +65,8 @@ static __global__ void relax(double *__restrict__ next, const double *__restrict
         next[i] = solid ? (1.0 / 6) * (sum + u[i - slice] + u[i + slice]) : 0.25 * sum;
         moved = fabs(next[i] - u[i]);
     }
-    if (!check)
-        return;
-    unsigned long long bits;
-    moved = over_block<true>(moved);
-    memcpy(&bits, &moved, sizeof bits);
-    if (threadIdx.x == 0 && threadIdx.y == 0)
-        atomicMax((unsigned long long *)change, bits);
+    if (check)
+        max_over_block(change, moved);
 }
 
 static void jacobi(gpu_work *work, int64_t n)
@@ -132,8 +81,6 @@ static void jacobi(gpu_work *work, int64_t n)
     launch(work, kernels[size.z > 1][check], OVER(size.x, size.y, size.z > 1 ? size.z - 2 : 1),
            work->arrays[1 - n % 2], work->arrays[n % 2], (int)size.x, (int)size.y, work->scalars);
 }
-
-#define IS_INNER (THREAD_X > 0 && THREAD_X < nx - 1 && THREAD_Y > 0 && THREAD_Y < ny - 1)
 
 static __global__ void cg_start(double *r, double *p, int nx, int ny, double *rr)
 {
@@ -241,10 +188,12 @@ void describe_three_kernels(const bench_job *job, tl_context *, tl_loop *loop, t
 
 const gpu_loop *gpu_loop_of(const bench_workload *workload)
 {
-    static const gpu_loop loops[] = {{&slabs_workload, NULL, slabs, slabs_in_one_kernel},
-                                     {&jacobi_workload, NULL, jacobi, NULL},
-                                     {&cg_workload, cg_begin, cg, NULL},
-                                     {&three_kernels_workload, NULL, three_kernels, NULL}};
+    static const gpu_loop loops[] = {{&slabs_workload, NULL, slabs, slabs_in_one_kernel, NULL, NULL},
+                                     {&jacobi_workload, NULL, jacobi, NULL, NULL, NULL},
+                                     {&cg_workload, cg_begin, cg, NULL, NULL, NULL},
+                                     *gpu_vcycle_loop(),
+                                     *gpu_cavity_loop(),
+                                     {&three_kernels_workload, NULL, three_kernels, NULL, NULL, NULL}};
     for (const gpu_loop &loop : loops)
         if (loop.workload == workload)
             return &loop;

@@ -3,6 +3,7 @@
 #include "measure.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -15,6 +16,8 @@ typedef struct contest {
     bench_job job;
     variant variants[MOST_VARIANTS];
     int count;
+    bool failed[MOST_VARIANTS], verified[MOST_VARIANTS];
+    bool has_result, has_engine_result;
     double *initial[MOST_ARRAYS];
     double *result, *first_result, *engine_result;
     double seconds[MOST_VARIANTS][MOST_RUNS];
@@ -50,6 +53,7 @@ static void choose_variants(contest *all, const bench_options *options)
                 MOST_SERIAL_UPDATES;
         const bool refused = engine == TL_ENGINE_PERSISTENT && work->needs_gpu;
         if ((on_gpu ? options->gpu : cpu) && !too_slow && !refused &&
+            (options->engine == TL_ENGINE_AUTO || options->engine == engine) &&
             tl_engine_usable(engine, options->device) == TL_OK)
             enter(all, options,
                   (variant){.kind = &engine_variant,
@@ -85,7 +89,7 @@ static bool is_near(const double *result, const double *expected, int64_t count,
     return largest > 0 && isfinite(largest);
 }
 
-/* With no baseline to compare with, a solver must have brought the residual of -div grad u = 1 down: at least
+/* Multigrid cycles differ, so each must have brought the residual of -div grad u = 1 down: at least
  * by half in each iteration but the first two. */
 static bool solves_poisson(const double *u, const bench_job *job)
 {
@@ -108,10 +112,12 @@ static bool verify(contest *all, int index)
 {
     const int64_t count = points_of(all->job.size);
     const size_t bytes = (size_t)count * sizeof(double);
-    if (index == 0)
+    if (!all->has_result)
         memcpy(all->first_result, all->result, bytes);
-    if (all->variants[index].is_engine && (index == 0 || !all->variants[index - 1].is_engine))
+    if (all->variants[index].is_engine && !all->has_engine_result)
         memcpy(all->engine_result, all->result, bytes);
+    all->has_result = true;
+    all->has_engine_result = all->has_engine_result || all->variants[index].is_engine;
     if (all->variants[index].is_engine && memcmp(all->result, all->engine_result, bytes) != 0)
         return false;
     if (all->workload->method == TL_METHOD_MGCG && !all->workload->describe)
@@ -140,45 +146,60 @@ static tl_status set_up(contest *all)
     return TL_OK;
 }
 
-static tl_status hold(contest *all, int runs, bench_row *rows)
+static tl_status warm_up(contest *all, int index)
+{
+    variant *entry = &all->variants[index];
+    tl_status status = entry->kind->open(entry);
+    status = status == TL_OK ? time_run(all, entry, &all->seconds[index][0]) : status;
+    status = status == TL_OK ? entry->kind->fetch(entry, all->result) : status;
+    all->verified[index] = status == TL_OK && verify(all, index);
+    return status;
+}
+
+/* A job that is too large or too long is so for every variant. Any other failure is that variant's alone. */
+static tl_status hold(contest *all, int runs)
 {
     if (set_up(all) != TL_OK)
         return TL_ERROR_MEMORY;
     for (int run = -1; run < runs; run++)
         for (int i = 0; i < all->count; i++) {
             variant *entry = &all->variants[i];
-            tl_status status = run < 0 ? entry->kind->open(entry) : TL_OK;
-            status = status == TL_OK ? time_run(all, entry, &all->seconds[i][run < 0 ? 0 : run]) : status;
-            status = status == TL_OK && run < 0 ? entry->kind->fetch(entry, all->result) : status;
-            if (status != TL_OK)
+            if (all->failed[i])
+                continue;
+            const tl_status status = run < 0 ? warm_up(all, i) : time_run(all, entry, &all->seconds[i][run]);
+            if (status == TL_ERROR_MEMORY || status == TL_ERROR_ARGUMENT)
                 return tl_fail(status, "%s: %s", entry->name, tl_error());
-            if (run < 0)
-                rows[i] = (bench_row){all->workload,
-                                      all->job.size,
-                                      entry->name,
-                                      entry->on_gpu,
-                                      verify(all, i),
-                                      all->job.iterations,
-                                      0,
-                                      0,
-                                      0};
+            all->failed[i] = status != TL_OK;
+            if (all->failed[i])
+                fprintf(stderr, "tailloop: %s failed at %s: %s\n", entry->name, all->workload->name,
+                        tl_error());
         }
-    for (int i = 0; i < all->count; i++) {
-        double *seconds = all->seconds[i];
-        qsort(seconds, (size_t)runs, sizeof *seconds, compare_doubles);
-        const double median = (seconds[(runs - 1) / 2] + seconds[runs / 2]) / 2;
-        rows[i].microseconds = 1e6 * median / (double)all->job.iterations;
-        rows[i].spread = (seconds[runs - 1] - seconds[0]) / median;
-        rows[i].launches = (double)all->variants[i].launches / (double)all->job.iterations;
-    }
     return TL_OK;
+}
+
+static bench_row row_of(contest *all, int index, int runs)
+{
+    const variant *entry = &all->variants[index];
+    const double iterations = (double)all->job.iterations;
+    double *seconds = all->seconds[index];
+    qsort(seconds, (size_t)runs, sizeof *seconds, compare_doubles);
+    const double median = (seconds[(runs - 1) / 2] + seconds[runs / 2]) / 2;
+    return (bench_row){.workload = all->workload,
+                       .size = all->job.size,
+                       .variant = entry->name,
+                       .on_gpu = entry->on_gpu,
+                       .verified = all->verified[index],
+                       .iterations = all->job.iterations,
+                       .microseconds = 1e6 * median / iterations,
+                       .spread = (seconds[runs - 1] - seconds[0]) / median,
+                       .launches = (double)entry->launches / iterations};
 }
 
 /* Past some thousands of sweeps a small grid has converged, so no run is longer than this. */
 enum { MOST_ITERATIONS = 8192 };
 
 tl_status measure(const bench_workload *workload, grid size, const bench_options *options, bench_row *rows,
-                  int *count)
+                  int *count, int *failures)
 {
     int64_t iterations = options->iterations ? options->iterations : workload->iterations;
     if (iterations == 0)
@@ -189,8 +210,12 @@ tl_status measure(const bench_workload *workload, grid size, const bench_options
     iterations = (iterations + workload->check_every - 1) / workload->check_every * workload->check_every;
     contest all = {.workload = workload, .job = {size, iterations, workload->check_every, options->threads}};
     choose_variants(&all, options);
-    const tl_status status = all.count ? hold(&all, options->runs, rows + *count) : TL_OK;
-    *count += status == TL_OK ? all.count : 0;
+    const tl_status status = all.count ? hold(&all, options->runs) : TL_OK;
+    for (int i = 0; status == TL_OK && i < all.count; i++) {
+        *failures += all.failed[i];
+        if (!all.failed[i])
+            rows[(*count)++] = row_of(&all, i, options->runs);
+    }
     for (int i = 0; i < all.count; i++)
         all.variants[i].kind->close(&all.variants[i]);
     for (int i = 0; i < MOST_ARRAYS; i++)

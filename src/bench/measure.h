@@ -10,7 +10,8 @@ typedef struct bench_options {
     grid size;      /* all 0 for the workload's own sizes */
     int iterations; /* 0 for the workload's own */
     int runs, threads, device;
-    bool cpu, gpu; /* which side's variants run */
+    bool cpu, gpu;    /* which side's variants run */
+    tl_engine engine; /* the only one to run beside the baselines, unless it is auto */
 } bench_options;
 
 typedef struct bench_row {
@@ -24,8 +25,9 @@ typedef struct bench_row {
     double launches;
 } bench_row;
 
-/* Appends up to MOST_VARIANTS rows. */
+/* Appends up to MOST_VARIANTS rows. A variant that fails gets none: it is named on standard error, and
+ * counted in `failures`. */
 tl_status measure(const bench_workload *workload, grid size, const bench_options *options, bench_row *rows,
-                  int *count);
+                  int *count, int *failures);
 
 #endif

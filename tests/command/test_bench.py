@@ -1,5 +1,8 @@
 """The benchmark's rows and its verification. Times are only checked to be there."""
 
+import os
+from unittest import mock
+
 from harness import COMMAND, MODEL, CommandTest, Json, main, strict_json
 
 GPU_ENGINES = {"cdp", "graph", "persistent", "host"}
@@ -35,11 +38,24 @@ class Bench(CommandTest):
             "slabs": GPU_ENGINES | GPU_BASELINES | {"baseline-fused-kernel"},
             "jacobi": GPU_ENGINES | GPU_BASELINES,
             "cg": GPU_ENGINES | GPU_BASELINES,
-            "vcycle": GPU_ENGINES,
-            "cavity": GPU_ENGINES,
+            "vcycle": GPU_ENGINES | GPU_BASELINES,
+            "cavity": GPU_ENGINES | GPU_BASELINES,
             "three-kernels": GPU_ENGINES - {"persistent"} | GPU_BASELINES,
         }.items():
             self.assertEqual({row["variant"] for row in rows.values() if row["workload"] == work}, variants)
+
+    def test_the_hand_written_cycle_converges_on_any_grid(self) -> None:
+        for size in ("150x131", "4x4", "300x5", "40x37x43"):
+            rows = self.rows(f"vcycle --engine host --size {size} --iterations 8", MODEL)
+            self.assertEqual({row["variant"] for row in rows.values()}, GPU_BASELINES | {"host"})
+
+    def test_an_engine_that_fails_loses_only_its_own_rows(self) -> None:
+        with mock.patch.dict(os.environ, TAILLOOP_MODEL_NO_CDP="1"):
+            done = self.call("bench jacobi cg --json --only gpu --size 37x23 --iterations 4 --runs 1", 1, MODEL)
+        self.assertRegex(done.stderr, "cdp failed at jacobi: .*refused")
+        rows = {(row["workload"], row["variant"]) for row in strict_json(done.stdout)["rows"] if row["verified"]}
+        others = GPU_ENGINES - {"cdp"} | GPU_BASELINES
+        self.assertEqual(rows, {(work, variant) for work in ("jacobi", "cg") for variant in others})
 
     def test_table_and_plot(self) -> None:
         table = self.call("bench jacobi --only cpu --size 32x32 --runs 1 --plot speed.png").stdout
@@ -51,6 +67,8 @@ class Bench(CommandTest):
         self.refused("bench --runs 0", "--runs needs a whole number")
         self.refused("bench --size 3x3", "at least 4 points")
         self.refused("bench slabs --size 8x8x8", "no 3D size")
+        self.refused("bench --engine fast", "fast")
+        self.refused("bench --engine cpu --only gpu", "GPU|leaves")
         self.refused("bench --fast 1", "unknown option --fast")
         self.refused("bench --plot missing/speed.png", "missing/speed.png")
         self.refused("bench three-kernels --only cpu", "needs a GPU")
