@@ -28,7 +28,7 @@ endfunction()
 
 function(test_example name label)
     add_test(NAME examples.${name} COMMAND ${ARGN})
-    set_tests_properties(examples.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS "${label}")
+    set_tests_properties(examples.${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS "${label}")
 endfunction()
 
 add_example(three_kernels CUDA three_kernels/roots.cu ENGINES cdp host)

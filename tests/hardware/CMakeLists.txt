@@ -13,3 +13,21 @@ if(TARGET probe)
     set_tests_properties(hardware.card PROPERTIES SKIP_RETURN_CODE 77 LABELS probes)
 endif()
 target_compile_definitions(probe_model PRIVATE $<$<NOT:$<BOOL:${TAILLOOP_CDP}>>:TL_WITHOUT_CDP>)
+
+tl_add_program(crossover NEEDS_CUDA SOURCES crossover.c STEPS ../../examples/plate/plate_steps.h LINK tailloop_core m)
+
+add_test(NAME hardware.plate.cdp COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/plate.sh $<TARGET_FILE:tailloop_command_model> 130)
+set_tests_properties(hardware.plate.cdp PROPERTIES SKIP_RETURN_CODE 77 LABELS "model;heavy")
+if(TARGET probe)
+    add_test(NAME hardware.plate.cdp.card
+        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/plate.sh $<TARGET_FILE:tailloop_command> 1002)
+    set_tests_properties(hardware.plate.cdp.card PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu)
+endif()
+
+# These build and run other tests in this very folder.
+if(TAILLOOP_CDP AND TARGET tailloop_bench AND NOT TAILLOOP_SANITIZE)
+    foreach(case whole cut_short without_googletest without_cdp)
+        add_test(NAME gpu_check.${case} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_gpu_check.sh ${case} ${PROJECT_BINARY_DIR})
+        set_tests_properties(gpu_check.${case} PROPERTIES RUN_SERIAL ON)
+    endforeach()
+endif()

@@ -109,6 +109,95 @@ ASSUMPTION(child_by_pointer,
     EXPECT(outcome.error == 0 && outcome.value == 325.5);
 }
 
+struct Numbers {
+    int values[100];
+};
+
+static __device__ __noinline__ int element_of(const Numbers *numbers, int index)
+{
+    return numbers->values[index];
+}
+
+static __global__ void read_through_address(Outcome *outcome, const __grid_constant__ Numbers numbers,
+                                            int index)
+{
+    /* A choice of two addresses cannot be made in the constant bank. */
+    const Numbers *chosen = index < 0 ? (const Numbers *)outcome : &numbers;
+    atomicAdd(&outcome->error,
+              element_of(chosen, index + int(threadIdx.x)) != 3 * (index + int(threadIdx.x)));
+    outcome->value = 1;
+}
+
+static __global__ void pass_numbers(Outcome *outcome, Numbers numbers)
+{
+    if (device_launch({TL_DEVICE_ADDRESS(read_through_address), 64}, cudaStreamTailLaunch, outcome, numbers,
+                      36))
+        outcome->error = -1;
+}
+
+ASSUMPTION(grid_constant_address, "A child can read a __grid_constant__ parameter through its address")
+{
+    Numbers numbers;
+    for (int i = 0; i < 100; i++)
+        numbers.values[i] = 3 * i;
+    Outcome *outcome = new_on_device<Outcome>();
+    CHECK(host_launch(TL_HOST_ADDRESS(pass_numbers), 1, 1, nullptr, outcome, numbers));
+    EXPECT(download(outcome).error == 0 && download(outcome).value == 1);
+}
+
+static __global__ void double_value(Outcome *outcome)
+{
+    outcome->value *= 2;
+}
+
+static __global__ void write_after_launch(Outcome *outcome)
+{
+    if (threadIdx.x == 0)
+        outcome->error = device_launch({TL_DEVICE_ADDRESS(double_value)}, cudaStreamTailLaunch, outcome);
+    __syncthreads();
+    if (threadIdx.x == blockDim.x - 1)
+        outcome->value = 21;
+}
+
+ASSUMPTION(late_writes, "A tail launch sees what any thread of its parent wrote after queueing it")
+{
+    Outcome *outcome = new_on_device<Outcome>();
+    CHECK(host_launch(TL_HOST_ADDRESS(write_after_launch), 1, 256, nullptr, outcome));
+    EXPECT(download(outcome).error == 0 && download(outcome).value == 42);
+}
+
+#if CUDART_VERSION >= 12040
+struct alignas(64) Aligned {
+    double value;
+};
+
+static __global__ void take_aligned(Outcome *outcome, Aligned aligned)
+{
+    outcome->value = aligned.value;
+}
+
+static __global__ void pass_aligned(Outcome *outcome, size_t offset)
+{
+    char *buffer = (char *)cudaGetParameterBufferV2(TL_DEVICE_ADDRESS(take_aligned), 1, 1, 0);
+    if (buffer) {
+        pack(buffer, 0, outcome);
+        pack(buffer, offset, 2.5);
+    }
+    outcome->error = buffer ? cudaLaunchDeviceV2(buffer, cudaStreamTailLaunch) : cudaGetLastError();
+}
+
+ASSUMPTION(aligned_argument,
+           "A child finds an argument aligned to 64 bytes where cudaFuncGetParamInfo puts it")
+{
+    size_t offset, size;
+    CHECK(cudaFuncGetParamInfo(TL_HOST_ADDRESS(take_aligned), 1, &offset, &size));
+    probe_say("That is offset %zu", offset);
+    Outcome *outcome = new_on_device<Outcome>();
+    CHECK(host_launch(TL_HOST_ADDRESS(pass_aligned), 1, 1, nullptr, outcome, offset));
+    EXPECT(download(outcome).error == 0 && download(outcome).value == 2.5);
+}
+#endif
+
 QUESTION(child_not_loaded, "Does such a child run if the host has never touched it?")
 {
     report("Untouched", by_pointer(MARK, 1, 0, 0));

@@ -1,109 +1,148 @@
 #!/usr/bin/env bash
-# gpu-check.sh DIR [GOOGLETEST_SOURCES]  builds for this machine's GPU, tests it, and writes DIR/report.md.
-# It uses no network. Each part has a time limit, the whole has one too, and a part that fails stops nothing else.
 set -uo pipefail
 
+usage() {
+    cat <<'END'
+usage: ./dev gpu-check DIR [GOOGLETEST_SOURCES] [OPTION...]
+
+Builds for this machine's GPU and tests it, with no network. It writes DIR/report.md as it goes, and DIR/log.txt.
+
+  --only PART,...   of conformance, probes, tests, bench, crossover, memcheck and nsight; all, in this order
+  --build FOLDER    is kept for the next call (build-gpu-check); FOLDER/no-cdp is made if cdp cannot run
+  --seconds N       for the whole check (540)
+  --model           tests the device model in place of a card
+END
+}
+
+die() {
+    echo "gpu-check: $*; see ./dev gpu-check --help" >&2
+    exit 2
+}
+
 source=$(cd "$(dirname "$0")/../.." && pwd)
-mkdir -p "$1" || exit 2
-out=$(cd "$1" && pwd)
-googletest=${2:+$(realpath "$2")}
-total_seconds=${GPU_CHECK_SECONDS:-465}
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-build=$work/build
-jobs=$(nproc)
-failures=0
-
-record() {
-    printf '| %s | %s | %s |\n' "$@" >>"$work/summary"
-    printf '%-28s %s\n' "$1" "$2"
-}
-
-skip() {
-    record "$1" "skipped: $2" ""
-}
-
-# part NAME SECONDS COMMAND...  runs a command into NAME.log. Status 77 means that it had nothing to test.
-part() {
-    local name=$1 limit=$2 started=$SECONDS status verdict log=$out/$1.log
-    shift 2
-    ((limit <= total_seconds - SECONDS)) || limit=$((total_seconds - SECONDS))
-    if ((limit <= 0)); then
-        failures=$((failures + 1))
-        record "$name" "**not run: out of time**" ""
-        return 1
-    fi
-    timeout --kill-after=2 "$limit" "$@" >"$log" 2>&1 </dev/null
-    status=$?
-    case $status in
-    0) verdict=passed ;;
-    77) verdict="skipped: see below" ;;
-    124 | 137) verdict="**stopped after $limit s**" ;;
-    *) verdict="**failed** with status $status" ;;
+all_parts=conformance,probes,tests,bench,crossover,memcheck,nsight
+parts=$all_parts build=$source/build-gpu-check total_seconds=${GPU_CHECK_SECONDS:-540} on_model=false folders=()
+while (($# > 0)); do
+    case $1 in
+    --help | -h) usage && exit ;;
+    --model) on_model=true ;;
+    --only | --build | --seconds)
+        (($# > 1)) || die "$1 needs a value"
+        case $1 in --only) parts=$2 ;; --build) build=$(realpath -m "$2") ;; *) total_seconds=$2 ;; esac
+        shift
+        ;;
+    -*) die "there is no option $1" ;;
+    *) folders+=("$1") ;;
     esac
-    ((status == 0 || status == 77)) || failures=$((failures + 1))
-    record "$name" "$verdict" $((SECONDS - started))
-    {
-        printf '\n## %s\n\n' "$name"
-        if [[ $name == probes* ]]; then cat "$log"; else printf '%s\n' '```' "$(tail -n 200 "$log")" '```'; fi
-    } >>"$work/details"
-    return "$status"
-}
+    shift
+done
+((${#folders[@]} == 1 || ${#folders[@]} == 2)) || die "give a folder for the report"
+[[ $total_seconds =~ ^[1-9][0-9]*$ ]] || die "the seconds are \"$total_seconds\"; give a whole number"
+[[ -n ${parts//,/} ]] || die "--only names no part"
+for name in ${parts//,/ }; do
+    [[ ,$all_parts, == *,$name,* ]] || die "there is no part \"$name\""
+done
+mkdir -p "${folders[0]}" || exit 2
+out=$(realpath "${folders[0]}")
+googletest=${folders[1]:+$(realpath "${folders[1]}")}
 
-# gpu_part NAME SECONDS PROGRAM ARGUMENT...  is a part that needs a card and that program.
-gpu_part() {
-    if ! command -v "$3" >/dev/null; then
-        skip "$1" "$(basename "$3") is missing"
-    elif ! $has_gpu; then
-        skip "$1" "no usable GPU"
-    else
-        part "$@"
-    fi
-}
-
-describe_machine() {
-    date -u +'%Y-%m-%d %H:%M UTC'
-    git -C "$source" describe --always --dirty
-    uname -srm
-    echo "$jobs cores:$(sed -n '/^model name/{s/[^:]*://p;q}' /proc/cpuinfo)"
-    timeout 5 nvidia-smi --query-gpu=name,compute_cap,memory.total,driver_version --format=csv 2>/dev/null ||
-        echo "nvidia-smi finds no GPU"
-    "${CUDACXX:-nvcc}" --version | tail -n 2
-}
-
-run_parts() {
-    local probe=$build/tests/hardware/probe command=$build/bin/tailloop generator="Unix Makefiles" keep_going=-k
-    ! command -v ninja >/dev/null || generator=Ninja keep_going=-k0
-    part configure 60 cmake -S "$source" -B "$build" -G "$generator" -DCMAKE_BUILD_TYPE=Release \
-        -DTAILLOOP_CUDA=ON -DTAILLOOP_GOOGLETEST_SOURCE="$googletest" || return
-
-    part build-probes 90 cmake --build "$build" --parallel "$jobs" --target probe
-    has_gpu=true
-    timeout 30 "$probe" pointer_kinds >/dev/null 2>&1
-    (($? != 77)) || has_gpu=false
-    gpu_part probes 120 "$probe"
-
-    part build $((total_seconds / 2)) cmake --build "$build" --parallel "$jobs" --target real_programs -- "$keep_going"
-    gpu_part info 20 "$command" info
-    gpu_part tests 100 ctest --test-dir "$build" --label-regex '^gpu$' --parallel 4 --timeout 60 \
-        --output-on-failure --no-tests=error
-
-    local engine solve=("$command" solve --size 67x45 --rhs 1 --engine)
-    for engine in cdp graph persistent host; do
-        gpu_part "memcheck-$engine" 15 compute-sanitizer --tool memcheck --error-exitcode 9 "${solve[@]}" "$engine"
-    done
-    gpu_part bench 120 "$command" bench --only gpu
-    # Nsight Systems is reported to show only the parent of device launches.
-    gpu_part nsight 30 nsys profile --trace cuda --stats true --output "$work/trace" "${solve[@]}" cdp
-}
+# shellcheck source=tests/hardware/report.sh
+source "$source/tests/hardware/report.sh"
 
 PATH=$PATH:/usr/local/cuda/bin
-touch "$work/summary" "$work/details"
-run_parts
-{
-    printf '%s\n' '# tailloop GPU check' '' '```' "$(describe_machine 2>&1)" '```' ''
-    printf '%s\n' '| Part | Result | Seconds |' '|---|---|---|'
-    cat "$work/summary" "$work/details"
-} >"$out/report.md"
-echo "The report is $out/report.md"
-((failures == 0))
+engines=(cdp graph persistent host)
+jobs=$(nproc)
+if $on_model; then
+    suffix=_model command=tests/tailloop-model label=model test_suffix='' sweeps=2
+    bench_options=(--size 37x23 --iterations 4 --runs 1)
+else
+    suffix='' command=bin/tailloop label=gpu test_suffix=.card sweeps=2000 bench_options=(--runs 3)
+fi
+
+wanted() {
+    [[ ,$parts, == *,$1,* ]]
+}
+
+# configure NAME CMAKE_OPTION...
+configure() {
+    local name=$1
+    shift
+    if [[ ! -f $build/CMakeCache.txt ]]; then
+        set -- "$@" -DCMAKE_BUILD_TYPE=Release -DTAILLOOP_CUDA="$($on_model && echo OFF || echo ON)"
+        ! command -v ninja >/dev/null || set -- "$@" -G Ninja
+    fi
+    part "$name" 60 cmake -S "$source" -B "$build" -DTAILLOOP_TESTS=ON "$@" \
+        ${googletest:+"-DTAILLOOP_GOOGLETEST_SOURCE=$googletest"}
+}
+
+# make_targets NAME TARGET...  goes on past a file that does not compile.
+make_targets() {
+    local name=$1 keep_going=-k
+    shift
+    [[ ! -f $build/build.ninja ]] || keep_going=-k0
+    part "$name" "$total_seconds" cmake --build "$build" --parallel "$jobs" --target "$@" -- "$keep_going"
+}
+
+# Chooses the build. A card may refuse a whole program that holds Dynamic Parallelism, as it does under MPS.
+choose_build() {
+    configure configure || return
+    [[ -d $build/tests/conformance ]] ||
+        fail googletest "most tests need GoogleTest: install it, or give a copy of its sources"
+    make_targets build-first "probe$suffix" "example_plate$suffix"
+    timeout 30 "$build/tests/hardware/probe$suffix" pointer_kinds >/dev/null 2>&1
+    (($? != 77)) || fail gpu "there is no usable GPU, so nothing was tested" || return
+    probe=$build/tests/hardware/probe$suffix
+    part cdp-runs 20 "$build/examples/plate$suffix" cdp 130 && return
+    engines=(graph persistent host) build=$build/no-cdp
+    configure configure-without-cdp -DTAILLOOP_CDP=OFF
+}
+
+# Every test of an engine's conformance comes before any other, in the order of the engines.
+check_conformance() {
+    local engine
+    make_targets build-conformance "conformance_tests$suffix" || return
+    for engine in "${engines[@]}"; do
+        run_tests "conformance-$engine" 60 "conformance.$engine$test_suffix" -R "^conformance\.$engine$test_suffix\$"
+    done
+}
+
+check_the_other_tests() {
+    local engine required=() left_out=^conformance
+    for engine in "${engines[@]}"; do
+        required+=({planner,property,solve}".$engine$test_suffix")
+    done
+    [[ ${engines[0]} == cdp ]] || left_out+='|cdp|^(examples|package)\..*card|two_links'
+    make_targets build-tests "$($on_model && echo all || echo real_programs)"
+    run_tests tests 150 "${required[*]}" --label-regex "^$label\$" -E "$left_out" --parallel 4
+}
+
+# Each engine has a process of its own in these, so that a fault or a hang costs only its own results.
+check_each_engine() {
+    local engine solve=("$build/$command" solve --size 67x45 --rhs 1 --engine)
+    make_targets build-command "tailloop_command$suffix" "crossover$suffix" || return
+    part info 20 "$build/$command" info
+    for engine in "${engines[@]}"; do
+        ! wanted bench || part "bench-$engine" 60 "$build/$command" bench --engine "$engine" "${bench_options[@]}"
+    done
+    for engine in "${engines[@]}"; do
+        ! wanted crossover || [[ $engine == host ]] ||
+            part "crossover-$engine" 20 "$build/tests/hardware/crossover$suffix" "$engine" "$sweeps"
+    done
+    for engine in "${engines[@]}"; do
+        ! wanted memcheck ||
+            with_tool "memcheck-$engine" 15 compute-sanitizer --tool memcheck --error-exitcode 9 "${solve[@]}" "$engine"
+    done
+    # Nsight Systems is reported to show only the parent of device launches.
+    ! wanted nsight ||
+        with_tool nsight 30 nsys profile --trace cuda --stats true --output "$work/trace" "${solve[@]}" "${engines[0]}"
+}
+
+if choose_build; then
+    ! wanted conformance || check_conformance
+    ! wanted probes || part probes 120 "$probe"
+    ! wanted tests || check_the_other_tests
+    if wanted bench || wanted crossover || wanted memcheck || wanted nsight; then
+        check_each_engine
+    fi
+fi
+finish_report

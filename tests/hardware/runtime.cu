@@ -33,6 +33,37 @@ ASSUMPTION(pinned_words, "A running kernel and a host that keeps querying see ea
     CHECK(cudaStreamSynchronize(stream));
 }
 
+ASSUMPTION(
+    beside_a_loop,
+    "Pinned and stream-ordered allocations, and a launch of a loaded kernel, do not wait for another stream")
+{
+    if (!attribute(cudaDevAttrMemoryPoolsSupported))
+        probe_skip("The device has no memory pools");
+    int32_t *question = new_pinned<int32_t>(), *answer = new_pinned<int32_t>();
+    const cudaStream_t busy = new_stream(), aside = new_stream();
+    CHECK(host_launch(TL_HOST_ADDRESS(append), 1, 1, aside, new_pinned<Log>(), 1));
+    CHECK(cudaStreamSynchronize(aside));
+    CHECK(host_launch(TL_HOST_ADDRESS(echo), 1, 1, busy, question, answer, 1));
+    void *memory;
+    CHECK(cudaMallocAsync(&memory, 64 << 20, aside));
+    CHECK(cudaMemsetAsync(memory, 0, 64 << 20, aside));
+    CHECK(host_launch(TL_HOST_ADDRESS(append), 1, 1, aside, new_pinned<Log>(), 1));
+    CHECK(cudaFreeAsync(memory, aside));
+    CHECK(cudaStreamSynchronize(aside));
+    __atomic_store_n(question, 1, __ATOMIC_RELEASE);
+    CHECK(cudaStreamSynchronize(busy));
+}
+
+QUESTION(loading_beside_a_loop, "Does the first launch of a kernel wait for another stream?")
+{
+    Log *log = new_pinned<Log>();
+    const cudaStream_t busy = new_stream(), aside = new_stream();
+    CHECK(host_launch(TL_HOST_ADDRESS(keep_busy), 1, 1, busy, 500000000LL));
+    CHECK(host_launch(TL_HOST_ADDRESS(append), 1, 1, aside, log, 1));
+    CHECK(cudaStreamSynchronize(aside));
+    probe_say(cudaStreamQuery(busy) == cudaErrorNotReady ? "No" : "Yes");
+}
+
 static void hold_up(cudaStream_t stream)
 {
     CHECK(host_launch(TL_HOST_ADDRESS(keep_busy), 1, 1, stream, 20000000LL));

@@ -14,11 +14,12 @@ target_sources(tailloop_shim_model PRIVATE ${shim}/flavour_model.c)
 
 function(_tl_add_scenario_test name program filter label)
     add_test(NAME ${name} COMMAND ${program} --gtest_filter=${filter})
-    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS "${label}")
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS "${label}")
 endfunction()
 
 # tl_add_scenarios(NAME ...) makes a program of scenarios, and a test NAME.ENGINE for each engine, on the model.
-# An engine that a real GPU can run also gets NAME.ENGINE.card.
+# An engine that a real GPU can run also gets NAME.ENGINE.card; those two have the labels model and gpu.
+# No test sets a TIMEOUT, which would override the limit that a preset or gpu-check gives.
 #     ENGINES     those that have scenarios here
 #     MODEL       C files that steer the model
 #     MODEL_ONLY  make no real flavour
@@ -38,9 +39,11 @@ function(tl_add_scenarios name)
         _tl_add_scenario_test(${name}.heavy ${program}_model ${heavy} heavy)
     endif()
     foreach(engine IN LISTS arg_ENGINES)
-        _tl_add_scenario_test(${name}.${engine} ${program}_model ${engine}/*-${heavy} "")
+        set(label "")
         if(NOT arg_MODEL_ONLY AND NOT engine MATCHES "^(cpu|serial)$")
             _tl_add_scenario_test(${name}.${engine}.card ${program} ${engine}/* gpu)
+            set(label model)
         endif()
+        _tl_add_scenario_test(${name}.${engine} ${program}_model ${engine}/*-${heavy} "${label}")
     endforeach()
 endfunction()
