@@ -29,11 +29,12 @@ template <tl_kind kind> TL_INLINE double fold_chunk(const double *terms, int32_t
 }
 
 /* `rotation` spreads short reductions over the block's warps. */
-template <tl_kind kind> TL_INLINE void finish_reduction(const tl_finish *finish, int32_t rotation)
+template <tl_kind kind>
+TL_INLINE void finish_reduction(const tl_finish *finish, double *partials, int32_t rotation)
 {
     const uint32_t warps = tl_threads() / TL_LANES,
                    warp = (tl_thread() / TL_LANES + (uint32_t)rotation) % warps;
-    double *terms = tl_in_global_memory(finish->partials);
+    double *terms = tl_in_global_memory(partials + finish->first_partial);
     TL_ROLLED
     for (int64_t count = finish->count;; terms += count, count = (count - 1) / TL_CHUNK + 1) {
         TL_ROLLED
@@ -57,10 +58,10 @@ __device__ void tl_finish_stage(const tl_program *program, const tl_stage *stage
         if (finish->lazy && !live)
             continue;
         if (finish->kind == TL_KIND_SUM)
-            finish_reduction<TL_KIND_SUM>(finish, i);
+            finish_reduction<TL_KIND_SUM>(finish, program->tables.partials, i);
         else if (finish->kind == TL_KIND_MAX)
-            finish_reduction<TL_KIND_MAX>(finish, i);
+            finish_reduction<TL_KIND_MAX>(finish, program->tables.partials, i);
         else
-            finish_reduction<TL_KIND_MIN>(finish, i);
+            finish_reduction<TL_KIND_MIN>(finish, program->tables.partials, i);
     }
 }

@@ -25,7 +25,7 @@ TL_ROUTINE void tl_begin(const tl_program *program)
     const int64_t now = tl_device_nanoseconds();
     if (settings->mode == TL_START_FRESH)
         tl_reset_position(program);
-    if (settings->mode == TL_START_FRESH || settings->mode == TL_START_RESUME) {
+    if (tl_begins_run(settings->mode)) {
         for (int32_t i = 0; i < settings->reload_count; i++)
             program->tables.buffers[program->reloads[i].field] = *program->reloads[i].source;
         for (int32_t field = 0; field < program->swapped_count; field++)

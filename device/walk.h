@@ -8,16 +8,6 @@
 
 #include "stop_rule.h"
 
-TL_INLINE int tl_is_launch(const tl_op *op)
-{
-    return op->kind <= TL_OP_FORK;
-}
-
-TL_INLINE int tl_is_work(const tl_op *op)
-{
-    return op->kind <= TL_OP_BLOCK;
-}
-
 TL_INLINE void tl_advance(tl_state *state, const tl_op *op)
 {
     state->position++;
@@ -73,7 +63,7 @@ TL_INLINE void tl_end_iteration(const tl_program *program, int32_t index)
         for (int32_t turns = (frame->repeats - 1) % loop->period; turns > 0; turns--)
             for (int32_t at = loop->test; at < program->state->position; at++)
                 if (program->ops[at].kind == TL_OP_SWAP)
-                    tl_swap_slots(frame, program->ops[at].first, program->ops[at].count);
+                    tl_swap_slots(frame, program->ops[at].swapped[0], program->ops[at].swapped[1]);
     frame->repeats = 1;
     program->state->position = loop->test;
 }
@@ -87,7 +77,7 @@ TL_ROUTINE const tl_op *tl_walk(const tl_program *program)
         const int64_t done = program->counts[op->loop].iterations;
         switch (op->kind) {
         case TL_OP_SWAP:
-            tl_swap_slots(&state->frame, op->first, op->count);
+            tl_swap_slots(&state->frame, op->swapped[0], op->swapped[1]);
             state->position++;
             break;
         case TL_OP_ENTER:

@@ -1,11 +1,13 @@
 tl_add_library(tailloop_core
     SOURCES
-        add_kernel.c add_step.c box.c error.c field.c list.c loop.c observe.c plan.c rule.c run.c text.c transfer.c
-        context.c
-        planner/access.c planner/across.c planner/emit.c planner/explain.c planner/image.c planner/lower.c
-        planner/nodes.c planner/passes.c planner/schedule.c planner/survey.c planner/tiling.c
-        engines/batch.c engines/cpu.c engines/fold.c engines/host_memory.c engines/host_walk.c engines/queue.c
-        engines/serial.c engines/sweep.c engines/team.c
+        common/error.c common/list.c common/text.c
+        handles/add_kernel.c handles/add_step.c handles/box.c handles/field.c handles/loop.c handles/progress.c
+        handles/rule.c handles/transfer.c
+        planner/access.c planner/across.c planner/emit.c planner/explain.c planner/lower.c planner/nodes.c
+        planner/passes.c planner/place.c planner/survey.c planner/tiling.c planner/wording.c
+        engines/batch.c engines/cpu.c engines/cpu_memory.c engines/cpu_walk.c engines/executable.c engines/fold.c
+        engines/queue.c engines/serial.c engines/sweep.c engines/team.c
+        runs/open.c runs/plan.c runs/result.c runs/run.c
     RUNTIME
         engines/cdp.c engines/gpu_code.c engines/gpu_device.c engines/gpu_kernel.c engines/gpu_memory.c
         engines/gpu_pinned.c engines/gpu_run.c engines/graph.c engines/host.c engines/persistent.c

@@ -6,8 +6,6 @@
  * the skew enormous, and that axis is then not cut. */
 #include "batch.h"
 
-#include "planner/planner.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,14 +37,15 @@ int tl_parts_for(const tl_box *bounds, int axis, int threads, int64_t work)
 
 static tl_front *front_of(const tl_batch *batch, const tl_footprint *print, const tl_frame *frame)
 {
-    return &batch->fronts[print->space < batch->plan->swapped_count ? frame->slot[print->space]
-                                                                    : print->space];
+    return &batch
+                ->fronts[print->space < batch->executable->schedule->swapped_count ? frame->slot[print->space]
+                                                                                   : print->space];
 }
 
 static void find_skew(const tl_batch *batch, const tl_outline *outline, const tl_frame *frame,
                       int64_t skew[3])
 {
-    const tl_footprint *prints = batch->plan->footprints.items;
+    const tl_footprint *prints = batch->executable->schedule->footprints.items;
     for (int32_t i = outline->first_footprint; i < outline->first_footprint + outline->footprint_count; i++) {
         const tl_front *front = front_of(batch, &prints[i], frame);
         for (int writes = !prints[i].writes; front->batch == batch->number && writes < 2; writes++)
@@ -64,7 +63,7 @@ static void find_skew(const tl_batch *batch, const tl_outline *outline, const tl
 static void advance_fronts(tl_batch *batch, const tl_outline *outline, const tl_frame *frame,
                            const int64_t skew[3])
 {
-    const tl_footprint *prints = batch->plan->footprints.items;
+    const tl_footprint *prints = batch->executable->schedule->footprints.items;
     for (int32_t i = outline->first_footprint; i < outline->first_footprint + outline->footprint_count; i++) {
         tl_front *front = front_of(batch, &prints[i], frame);
         int64_t *behind = front->behind[prints[i].writes], *ahead = front->ahead[prints[i].writes];
@@ -119,7 +118,7 @@ static bool may_join(const tl_batch *batch, const tl_outline *outline, const int
 
 bool tl_batch_add(tl_batch *batch, int32_t group, const tl_frame *frame)
 {
-    const tl_outline *outline = &batch->plan->outlines.items[group];
+    const tl_outline *outline = &batch->executable->schedule->outlines.items[group];
     int64_t skew[3] = {0, 0, 0};
     if (batch->count == 0) {
         batch->number++;
@@ -143,7 +142,7 @@ bool tl_batch_add(tl_batch *batch, int32_t group, const tl_frame *frame)
         batch->skew[axis] = tl_greatest(batch->skew[axis], skew[axis]);
     }
     batch->work += outline->work;
-    batch->task_count += batch->plan->groups.items[group].task_count;
+    batch->task_count += batch->executable->schedule->groups.items[group].task_count;
     batch->largest = outline->points > batch->largest->points ? outline : batch->largest;
     return true;
 }

@@ -32,7 +32,7 @@ typedef struct tl_seam {
 } tl_seam;
 
 typedef struct tl_batch {
-    const tl_plan_data *plan;
+    const tl_executable *executable;
     const tl_cpu_task *tasks;
     tl_fold_function *fold;
     tl_front *fronts; /* for each space */

@@ -39,45 +39,51 @@ static tl_status reserve_slots(tl_context *context)
     return status;
 }
 
-static tl_status load_module(const tl_plan_data *plan, int32_t module)
+static tl_status load_module(const tl_executable *executable, int32_t module)
 {
-    const void *const *kernels = tl_code_of(plan, module)->host_addresses;
+    const tl_schedule *schedule = executable->schedule;
+    const void *const *kernels = tl_code_of(schedule, module)->host_addresses;
     bool loaded[TL_FIRST_SOLO + TL_MAX_DECLARATIONS] = {false};
-    for (const tl_op *op = plan->ops.items; op < plan->ops.items + plan->ops.count; op++) {
+    for (const tl_op *op = schedule->ops.items; op < schedule->ops.items + schedule->ops.count; op++) {
         if (op->kind != TL_OP_WIDE || op->module != module)
             continue;
-        const int32_t entry = plan->wides.items[op->wide].entry;
+        const int32_t entry = schedule->wides.items[op->wide].entry;
         if (!loaded[entry])
-            TL_TRY(tl_load_child(plan->context, kernels[entry]));
+            TL_TRY(tl_load_child(executable->context, kernels[entry]));
         loaded[entry] = true;
     }
-    return tl_load_child(plan->context, kernels[TL_RELAUNCHER]);
+    return tl_load_child(executable->context, kernels[TL_RELAUNCHER]);
 }
 
-static tl_status load_children(tl_plan_data *plan)
+static tl_status load_children(tl_executable *executable)
 {
-    for (int32_t module = 0; module < tl_module_count(plan); module++)
-        TL_TRY(load_module(plan, module));
-    TL_TRY(tl_load_child(plan->context, tl_builtin_code.host_addresses[TL_FORK]));
-    TL_TRY(tl_load_child(plan->context, tl_builtin_code.host_addresses[TL_RESTORE]));
+    for (int32_t module = 0; module < tl_module_count(executable->schedule); module++)
+        TL_TRY(load_module(executable, module));
+    TL_TRY(tl_load_child(executable->context, tl_builtin_code.host_addresses[TL_FORK]));
+    TL_TRY(tl_load_child(executable->context, tl_builtin_code.host_addresses[TL_RESTORE]));
     return tl_make_room_on_stack(tl_builtin_code.host_addresses[TL_LAUNCHER]);
 }
 
-static tl_status start(tl_plan_data *plan)
+static tl_status start(tl_executable *executable)
 {
-    return tl_launch_kernel(plan, tl_builtin_code.host_addresses[TL_LAUNCHER], 1, 1,
-                            (void *[]){&plan->engine_program});
+    return tl_launch_kernel(executable, tl_builtin_code.host_addresses[TL_LAUNCHER], 1, 1,
+                            (void *[]){&executable->engine_program});
 }
 
-static tl_status prepare(tl_plan_data *plan)
+static tl_status prepare(tl_executable *executable)
 {
-    return tl_prepare_gpu(plan, load_children, start);
+    return tl_prepare_gpu(executable, load_children, start);
 }
 
 const tl_engine_class tl_cdp_engine = {.backend = &tl_gpu_backend,
-                                       .repeats = true,
-                                       .small_rounds = 72,
-                                       .poll_work = TL_GPU_POLL_WORK,
+                                       .tuning = {.fuses = true,
+                                                  .makes_grids = true,
+                                                  .forks = true,
+                                                  .drives_in_blocks = true,
+                                                  .repeats = true,
+                                                  .poll_work = TL_GPU_POLL_WORK,
+                                                  .fork_is_launch = true,
+                                                  .small_rounds = 72},
                                        .probe = probe,
                                        .open = reserve_slots,
                                        .close = return_slots,

@@ -4,20 +4,18 @@
 #include "team.h"
 
 #include "board.h"
-#include "planner/access.h"
-
 #include <stdlib.h>
 
-typedef struct cpu_plan {
+typedef struct cpu_part {
     tl_job job;
     tl_batch batch;
     size_t bytes;
-} cpu_plan;
+} cpu_part;
 
-static tl_status drain(tl_plan_data *plan)
+static tl_status drain(tl_executable *executable)
 {
-    tl_batch *batch = &((cpu_plan *)plan->engine_data)->batch;
-    const tl_program *program = &plan->program;
+    tl_batch *batch = &((cpu_part *)executable->engine_data)->batch;
+    const tl_program *program = &executable->program;
     if (batch->count == 0)
         return TL_OK;
     tl_sweep(batch);
@@ -29,25 +27,26 @@ static tl_status drain(tl_plan_data *plan)
     return TL_OK;
 }
 
-static tl_status run(tl_plan_data *plan, const tl_op *op)
+static tl_status run(tl_executable *executable, const tl_op *op)
 {
-    tl_batch *batch = &((cpu_plan *)plan->engine_data)->batch;
-    tl_state *state = plan->program.state;
+    const tl_schedule *schedule = executable->schedule;
+    tl_batch *batch = &((cpu_part *)executable->engine_data)->batch;
+    tl_state *state = executable->program.state;
     /* A pass is a sweep here, whatever the walk counts. */
     state->passes -= op->kind == TL_OP_WIDE;
-    for (const tl_stage *stage = &plan->stages.items[op->first];
-         stage < &plan->stages.items[op->first + op->count]; stage++) {
+    for (const tl_stage *stage = &schedule->stages.items[op->first];
+         stage < &schedule->stages.items[op->first + op->count]; stage++) {
         for (int32_t i = stage->first_finish; i < stage->first_finish + stage->finish_count; i++) {
-            if (plan->finishes.items[i].lazy && !state->frame.live)
+            if (schedule->finishes.items[i].lazy && !state->frame.live)
                 continue;
-            drain(plan);
-            tl_finish_on_host(&plan->finishes.items[i], batch->fold);
+            drain(executable);
+            tl_finish_on_host(&executable->program, &schedule->finishes.items[i], batch->fold);
         }
         for (int32_t group = stage->first_group; group < stage->first_group + stage->group_count; group++)
             while (!tl_batch_add(batch, group, &state->frame))
-                drain(plan);
+                drain(executable);
     }
-    return plan->fused ? TL_OK : drain(plan);
+    return schedule->tuning.fuses ? TL_OK : drain(executable);
 }
 
 static bool has_unit_stride(const tl_item *step)
@@ -58,40 +57,41 @@ static bool has_unit_stride(const tl_item *step)
     return true;
 }
 
-static tl_status prepare(tl_plan_data *plan)
+static tl_status prepare(tl_executable *executable)
 {
+    const tl_schedule *schedule = executable->schedule;
     static const tl_executor executor = {.run = run, .drain = drain};
-    tl_context *context = plan->context;
+    tl_context *context = executable->context;
     const int threads = context->options.threads, bits = context->options.vector_bits;
     const size_t seam_bytes = (size_t)threads * sizeof(tl_seam),
-                 front_bytes = (size_t)tl_space_count(plan) * sizeof(tl_front);
+                 front_bytes = (size_t)tl_space_count(schedule) * sizeof(tl_front);
     const size_t bytes =
-        sizeof(cpu_plan) + seam_bytes + front_bytes + (size_t)plan->tasks.count * sizeof(tl_cpu_task);
-    TL_TRY(context->backend->allocate(context, TL_ON_ENGINE, bytes, &plan->engine_data));
-    cpu_plan *cpu = plan->engine_data;
+        sizeof(cpu_part) + seam_bytes + front_bytes + (size_t)schedule->tasks.count * sizeof(tl_cpu_task);
+    TL_TRY(context->backend->allocate(context, TL_ON_ENGINE, bytes, &executable->engine_data));
+    cpu_part *cpu = executable->engine_data;
     tl_batch *batch = &cpu->batch;
     cpu->bytes = bytes;
-    cpu->job = (tl_job){.plan = plan, .executor = &executor};
-    batch->plan = plan;
+    cpu->job = (tl_job){.executable = executable, .executor = &executor};
+    batch->executable = executable;
     batch->threads = threads;
     batch->fold = tl_fold_for(bits);
     batch->seams = (tl_seam *)(cpu + 1);
     batch->fronts = (tl_front *)(batch->seams + threads);
-    tl_cpu_task *tasks = (tl_cpu_task *)(batch->fronts + tl_space_count(plan));
-    for (int32_t i = 0; i < plan->tasks.count; i++) {
-        const tl_item *step = plan->task_items.items[i];
+    tl_cpu_task *tasks = (tl_cpu_task *)(batch->fronts + tl_space_count(schedule));
+    for (int32_t i = 0; i < schedule->tasks.count; i++) {
+        const tl_item *step = schedule->task_items.items[i];
         tasks[i] = (tl_cpu_task){step->step->cpu[TL_CPU_PORTABLE + bits / 256], has_unit_stride(step)};
     }
     batch->tasks = tasks;
-    batch->slot_bytes = offsetof(tl_frame, slot) + (size_t)plan->swapped_count;
-    batch->iteration_bytes = (size_t)plan->program.depth_count * sizeof(int64_t);
+    batch->slot_bytes = offsetof(tl_frame, slot) + (size_t)schedule->swapped_count;
+    batch->iteration_bytes = (size_t)executable->program.depth_count * sizeof(int64_t);
     return TL_OK;
 }
 
-static void discard(tl_plan_data *plan)
+static void discard(tl_executable *executable)
 {
-    plan->context->backend->release(plan->context, TL_ON_ENGINE, plan->engine_data,
-                                    ((cpu_plan *)plan->engine_data)->bytes);
+    executable->context->backend->release(executable->context, TL_ON_ENGINE, executable->engine_data,
+                                          ((cpu_part *)executable->engine_data)->bytes);
 }
 
 static tl_status open_cpu(tl_context *context)
@@ -108,12 +108,12 @@ static void close_cpu(tl_context *context)
     tl_team_destroy(context->team);
 }
 
-const tl_engine_class tl_cpu_engine = {.backend = &tl_host_backend,
-                                       .small_rounds = 288,
-                                       .poll_work = (int64_t)1 << 31,
-                                       .open = open_cpu,
-                                       .close = close_cpu,
-                                       .prepare = prepare,
-                                       .discard = discard,
-                                       .launch = tl_launch_job,
-                                       .wait = tl_wait_for_job};
+const tl_engine_class tl_cpu_engine = {
+    .backend = &tl_cpu_backend,
+    .tuning = {.fuses = true, .small_rounds = 288, .poll_work = (int64_t)1 << 31},
+    .open = open_cpu,
+    .close = close_cpu,
+    .prepare = prepare,
+    .discard = discard,
+    .launch = tl_launch_job,
+    .wait = tl_wait_for_job};

@@ -2,7 +2,7 @@
 #ifndef TAILLOOP_ENGINES_GPU_H
 #define TAILLOOP_ENGINES_GPU_H
 
-#include "plan.h"
+#include "engine.h"
 
 #include <cuda_runtime_api.h>
 
@@ -59,31 +59,37 @@ tl_status tl_raise_limit(enum cudaLimit which, size_t needed, size_t wanted, con
 tl_status tl_make_room_on_stack(const void *kernel);
 tl_status tl_load_child(const tl_context *context, const void *kernel);
 
-/* A GPU plan's engine_data. */
-typedef struct tl_gpu_plan {
+/* A GPU executable's engine_data. */
+typedef struct tl_gpu_part {
     cudaEvent_t began, ended;
-    tl_status (*start)(tl_plan_data *plan);
+    tl_status (*start)(tl_executable *executable);
     cudaGraph_t graph;
-    cudaGraphExec_t executable;
+    cudaGraphExec_t instance;
     size_t order_bytes;
-    unsigned blocks; /* of the persistent kernel */
-    bool running;    /* launched, and not yet seen to end */
-} tl_gpu_plan;
+    int64_t host_launches; /* of this run */
+    unsigned blocks;       /* of the persistent kernel */
+    bool running;          /* launched, and not yet seen to end */
+} tl_gpu_part;
+
+static inline tl_gpu_part *tl_gpu_part_of(const tl_executable *executable)
+{
+    return executable->engine_data;
+}
 
 cudaError_t tl_take_pinned(size_t bytes, void **zeroed);
 bool tl_give_back_pinned(void *memory, size_t bytes);
-void tl_set_running(tl_gpu_plan *gpu, bool running);
+void tl_set_running(tl_gpu_part *gpu, bool running);
 
-/* Loads the plan's modules, and then calls `build`, which may be NULL. `start` queues a launch of the
+/* Loads the schedule's modules, and then calls `build`, which may be NULL. `start` queues a launch of the
  * program. Both run with the device current. */
-tl_status tl_prepare_gpu(tl_plan_data *plan, tl_status (*build)(tl_plan_data *plan),
-                         tl_status (*start)(tl_plan_data *plan));
-void tl_destroy_graph(tl_gpu_plan *gpu);
-void tl_discard_gpu(tl_plan_data *plan);
-tl_status tl_launch_gpu(tl_plan_data *plan, bool blocking);
-tl_status tl_wait_for_gpu(tl_plan_data *plan, double seconds);
+tl_status tl_prepare_gpu(tl_executable *executable, tl_status (*build)(tl_executable *executable),
+                         tl_status (*start)(tl_executable *executable));
+void tl_destroy_graph(tl_gpu_part *gpu);
+void tl_discard_gpu(tl_executable *executable);
+tl_status tl_launch_gpu(tl_executable *executable, bool blocking);
+tl_status tl_wait_for_gpu(tl_executable *executable, double seconds, tl_cost *cost);
 
-const tl_gpu_code *tl_code_of(const tl_plan_data *plan, int32_t module);
+const tl_gpu_code *tl_code_of(const tl_schedule *schedule, int32_t module);
 
 /* A launch as the host makes it, into a stream or a graph. */
 typedef struct tl_host_launch {
@@ -99,10 +105,10 @@ typedef struct tl_host_launch {
 
 /* Launch `index` of a WIDE, KERNEL or FORK op, with the frame and the buffers of the host's program; or, if
  * there is an `order`, the graph's node that will find those there. */
-void tl_describe_launch(const tl_plan_data *plan, const tl_op *op, int32_t index, const tl_order *order,
-                        tl_host_launch *launch);
+void tl_describe_launch(const tl_executable *executable, const tl_op *op, int32_t index,
+                        const tl_order *order, tl_host_launch *launch);
 /* Launches on the context's stream, and counts it. */
-tl_status tl_launch_kernel(tl_plan_data *plan, const void *kernel, unsigned blocks, unsigned threads,
+tl_status tl_launch_kernel(tl_executable *executable, const void *kernel, unsigned blocks, unsigned threads,
                            void **arguments);
 
 static inline dim3 tl_dim3(unsigned x, unsigned y, unsigned z)

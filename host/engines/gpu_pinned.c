@@ -57,7 +57,7 @@ bool tl_give_back_pinned(void *memory, size_t bytes)
     return freed;
 }
 
-void tl_set_running(tl_gpu_plan *gpu, bool running)
+void tl_set_running(tl_gpu_part *gpu, bool running)
 {
     pthread_mutex_lock(&lock);
     running_loops += running - gpu->running;

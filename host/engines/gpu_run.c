@@ -5,107 +5,111 @@
 
 #include <stdlib.h>
 
-const tl_gpu_code *tl_code_of(const tl_plan_data *plan, int32_t module)
+const tl_gpu_code *tl_code_of(const tl_schedule *schedule, int32_t module)
 {
-    return plan->modules.count ? plan->modules.items[module]->gpu : &tl_empty_module_code;
+    return schedule->modules.count ? schedule->modules.items[module]->gpu : &tl_empty_module_code;
 }
 
-static tl_status load_module(tl_plan_data *plan, int32_t module)
+static tl_status load_module(tl_executable *executable, int32_t module)
 {
+    const tl_schedule *schedule = executable->schedule;
     void *addresses[TL_FIRST_SOLO + TL_MAX_DECLARATIONS];
-    TL_TRY(tl_load_code(plan->context, tl_code_of(plan, module), "module",
-                        plan->modules.count ? plan->modules.items[module]->name : "", addresses));
-    plan->relaunchers.items[module] = addresses[TL_RELAUNCHER];
-    for (const tl_op *op = plan->ops.items; op < plan->ops.items + plan->ops.count; op++) {
+    TL_TRY(tl_load_code(executable->context, tl_code_of(schedule, module), "module",
+                        schedule->modules.count ? schedule->modules.items[module]->name : "", addresses));
+    ((void **)tl_writable(executable, executable->program.relaunchers))[module] = addresses[TL_RELAUNCHER];
+    for (const tl_op *op = schedule->ops.items; op < schedule->ops.items + schedule->ops.count; op++) {
         if (op->kind != TL_OP_WIDE || op->module != module)
             continue;
-        tl_wide *wide = &plan->wides.items[op->wide];
+        tl_wide *wide = tl_writable(executable, &executable->program.wides[op->wide]);
+        tl_pass *pass = tl_writable(executable, executable->program.passes + wide->call.arguments);
         wide->call.kernel = addresses[wide->entry];
-        tl_pass_of(plan, &wide->call)->program = plan->engine_program;
-        tl_pass_of(plan, &wide->call)->tables = plan->on_engine.tables;
+        pass->program = executable->engine_program;
+        pass->tables = executable->on_engine.tables;
     }
     return TL_OK;
 }
 
-static tl_status prepare_here(tl_plan_data *plan, tl_status (*build)(tl_plan_data *plan))
+static tl_status prepare_here(tl_executable *executable, tl_status (*build)(tl_executable *executable))
 {
-    tl_gpu_plan *gpu = plan->engine_data;
+    tl_gpu_part *gpu = executable->engine_data;
     void *addresses[TL_BUILTIN_KERNELS];
     TL_TRY(TL_CUDA(cudaEventCreate(&gpu->began)));
     TL_TRY(TL_CUDA(cudaEventCreate(&gpu->ended)));
-    TL_TRY(tl_load_code(plan->context, &tl_builtin_code, "the library", "tailloop", addresses));
-    plan->on_engine.fork_kernel = addresses[TL_FORK];
-    plan->on_engine.restore_kernel = addresses[TL_RESTORE];
-    for (int32_t module = 0; module < tl_module_count(plan); module++)
-        TL_TRY(load_module(plan, module));
-    return build ? build(plan) : TL_OK;
+    TL_TRY(tl_load_code(executable->context, &tl_builtin_code, "the library", "tailloop", addresses));
+    executable->on_engine.fork_kernel = addresses[TL_FORK];
+    executable->on_engine.restore_kernel = addresses[TL_RESTORE];
+    for (int32_t module = 0; module < tl_module_count(executable->schedule); module++)
+        TL_TRY(load_module(executable, module));
+    return build ? build(executable) : TL_OK;
 }
 
-tl_status tl_prepare_gpu(tl_plan_data *plan, tl_status (*build)(tl_plan_data *plan),
-                         tl_status (*start)(tl_plan_data *plan))
+tl_status tl_prepare_gpu(tl_executable *executable, tl_status (*build)(tl_executable *executable),
+                         tl_status (*start)(tl_executable *executable))
 {
-    tl_gpu_plan *gpu = plan->engine_data = tl_zeroed(1, sizeof *gpu);
+    tl_gpu_part *gpu = executable->engine_data = tl_zeroed(1, sizeof *gpu);
     tl_status status;
     if (!gpu)
         return TL_ERROR_MEMORY;
     gpu->start = start;
-    TL_ON_GPU(plan->context->options.device, status, prepare_here(plan, build));
+    TL_ON_GPU(executable->context->options.device, status, prepare_here(executable, build));
     return status;
 }
 
-void tl_destroy_graph(tl_gpu_plan *gpu)
+void tl_destroy_graph(tl_gpu_part *gpu)
 {
-    bool failed = gpu->executable && cudaGraphExecDestroy(gpu->executable) != cudaSuccess;
+    bool failed = gpu->instance && cudaGraphExecDestroy(gpu->instance) != cudaSuccess;
     failed |= gpu->graph && cudaGraphDestroy(gpu->graph) != cudaSuccess;
     if (failed)
         cudaGetLastError();
-    gpu->executable = NULL;
+    gpu->instance = NULL;
     gpu->graph = NULL;
 }
 
-void tl_discard_gpu(tl_plan_data *plan)
+void tl_discard_gpu(tl_executable *executable)
 {
-    tl_gpu_plan *gpu = plan->engine_data;
+    tl_gpu_part *gpu = executable->engine_data;
     tl_destroy_graph(gpu);
     bool failed = gpu->began && cudaEventDestroy(gpu->began) != cudaSuccess;
     failed |= gpu->ended && cudaEventDestroy(gpu->ended) != cudaSuccess;
     if (failed)
         cudaGetLastError();
-    if (plan->on_engine.orders)
-        plan->context->backend->release(plan->context, TL_ON_ENGINE, plan->on_engine.orders,
-                                        gpu->order_bytes);
+    if (executable->on_engine.orders)
+        executable->context->backend->release(executable->context, TL_ON_ENGINE, executable->on_engine.orders,
+                                              gpu->order_bytes);
     free(gpu);
 }
 
 /* A run that cannot be waited for must not go on behind the caller's back. */
-static tl_status abandon(tl_plan_data *plan, tl_status status)
+static tl_status abandon(tl_executable *executable, tl_status status)
 {
-    int32_t *cancel = &plan->loop->board->cancel;
+    int32_t *cancel = &executable->schedule->loops.items[0]->board->cancel;
     const int32_t before = __atomic_exchange_n(cancel, 1, __ATOMIC_ACQ_REL);
-    if (cudaStreamSynchronize(plan->context->options.stream) != cudaSuccess)
+    if (cudaStreamSynchronize(executable->context->options.stream) != cudaSuccess)
         cudaGetLastError();
     __atomic_store_n(cancel, before, __ATOMIC_RELEASE);
-    tl_set_running(plan->engine_data, false);
+    tl_set_running(executable->engine_data, false);
     return status;
 }
 
-static tl_status launch_here(tl_plan_data *plan)
+static tl_status launch_here(tl_executable *executable)
 {
-    tl_gpu_plan *gpu = plan->engine_data;
-    cudaStream_t stream = plan->context->options.stream;
-    if (plan->program.settings->mode <= TL_START_RESUME)
+    tl_gpu_part *gpu = executable->engine_data;
+    cudaStream_t stream = executable->context->options.stream;
+    if (tl_begins_run(executable->program.settings->mode)) {
+        gpu->host_launches = 0;
         TL_TRY(TL_CUDA(cudaEventRecord(gpu->began, stream)));
-    TL_TRY(gpu->start(plan));
+    }
+    TL_TRY(gpu->start(executable));
     return TL_CUDA(cudaEventRecord(gpu->ended, stream));
 }
 
-tl_status tl_launch_gpu(tl_plan_data *plan, bool blocking)
+tl_status tl_launch_gpu(tl_executable *executable, bool blocking)
 {
     tl_status status;
     (void)blocking;
-    tl_set_running(plan->engine_data, true);
-    TL_ON_GPU(plan->context->options.device, status, launch_here(plan));
-    return status == TL_OK ? TL_OK : abandon(plan, status);
+    tl_set_running(executable->engine_data, true);
+    TL_ON_GPU(executable->context->options.device, status, launch_here(executable));
+    return status == TL_OK ? TL_OK : abandon(executable, status);
 }
 
 /* The device is promised to make progress only while the host keeps calling into CUDA. */
@@ -124,27 +128,27 @@ static cudaError_t wait_for_event(cudaEvent_t event, double seconds)
     }
 }
 
-static tl_status explain_refusal(const tl_plan_data *plan, const tl_state *state)
+static tl_status explain_refusal(const tl_schedule *schedule, const tl_state *state)
 {
-    const tl_op *op = &plan->ops.items[state->failed_at];
+    const tl_op *op = &schedule->ops.items[state->failed_at];
     const char *name =
         op->kind == TL_OP_WIDE
-            ? tl_item_name(
-                  plan->task_items
-                      .items[plan->groups.items[plan->stages.items[op->first].first_group].first_task])
-        : op->kind <= TL_OP_FORK ? tl_item_name(plan->call_items.items[op->first])
-                                 : "the relauncher";
+            ? tl_item_name(schedule->task_items
+                               .items[schedule->groups.items[schedule->stages.items[op->first].first_group]
+                                          .first_task])
+        : tl_is_launch(op) ? tl_item_name(schedule->call_items.items[op->first])
+                           : "the relauncher";
     return tl_fail(
         TL_ERROR_DEVICE,
         "loop \"%s\": the device refused a launch at \"%s\": %s (%s). The fields hold part of an iteration",
-        plan->loop->name, name, cudaGetErrorString((cudaError_t)state->error),
+        schedule->loops.items[0]->name, name, cudaGetErrorString((cudaError_t)state->error),
         cudaGetErrorName((cudaError_t)state->error));
 }
 
-tl_status tl_wait_for_gpu(tl_plan_data *plan, double seconds)
+tl_status tl_wait_for_gpu(tl_executable *executable, double seconds, tl_cost *cost)
 {
-    tl_gpu_plan *gpu = plan->engine_data;
-    const tl_report *report = plan->program.report;
+    tl_gpu_part *gpu = executable->engine_data;
+    const tl_report *report = executable->program.report;
     const cudaError_t error = wait_for_event(gpu->ended, seconds);
     float milliseconds;
     if (error == cudaErrorNotReady) {
@@ -154,12 +158,13 @@ tl_status tl_wait_for_gpu(tl_plan_data *plan, double seconds)
         return TL_PENDING;
     }
     if (error != cudaSuccess)
-        return abandon(plan, tl_cuda(error, "a kernel of the loop, or waiting for it,"));
+        return abandon(executable, tl_cuda(error, "a kernel of the loop, or waiting for it,"));
     tl_set_running(gpu, false);
-    if (tl_load_acquire(&report->serial) == plan->program.settings->serial && report->state.end == TL_FAILED)
-        return explain_refusal(plan, &report->state);
+    if (tl_load_acquire(&report->serial) == executable->program.settings->serial &&
+        report->state.end == TL_FAILED)
+        return explain_refusal(executable->schedule, &report->state);
     TL_TRY(TL_CUDA(cudaEventElapsedTime(&milliseconds, gpu->began, gpu->ended)));
-    plan->seconds = 1e-3 * milliseconds;
+    *cost = (tl_cost){1e-3 * milliseconds, gpu->host_launches};
     return TL_OK;
 }
 
@@ -170,33 +175,35 @@ static void set_grid(tl_host_launch *launch, const tl_kernel_call *call)
     launch->shared_bytes = call->shared_bytes;
 }
 
-void tl_describe_launch(const tl_plan_data *plan, const tl_op *op, int32_t index, const tl_order *order,
-                        tl_host_launch *launch)
+void tl_describe_launch(const tl_executable *executable, const tl_op *op, int32_t index,
+                        const tl_order *order, tl_host_launch *launch)
 {
+    const tl_schedule *schedule = executable->schedule;
     if (op->kind == TL_OP_WIDE) {
-        const tl_wide *wide = &plan->wides.items[op->wide];
-        launch->kernel = tl_code_of(plan, op->module)->host_addresses[wide->entry];
+        const tl_wide *wide = &schedule->wides.items[op->wide];
+        launch->kernel = tl_code_of(schedule, op->module)->host_addresses[wide->entry];
         set_grid(launch, &wide->call);
-        memcpy(launch->packed, tl_pass_of(plan, &wide->call), (size_t)wide->call.argument_bytes);
+        memcpy(launch->packed, executable->program.passes + wide->call.arguments,
+               (size_t)wide->call.argument_bytes);
         launch->pass.order = order;
         if (!order)
-            tl_update_pass(&plan->program, &wide->call, launch->packed);
+            tl_update_pass(&executable->program, &wide->call, launch->packed);
         launch->arguments[0] = launch->packed;
         return;
     }
-    const tl_kernel_call *call = &plan->calls.items[op->first + index];
-    const tl_item *item = plan->call_items.items[op->first + index];
+    const tl_kernel_call *call = &schedule->calls.items[op->first + index];
+    const tl_item *item = schedule->call_items.items[op->first + index];
     launch->kernel = item->kernel->code.host_addresses[0];
     set_grid(launch, call);
-    tl_pack_call(&plan->program, call, &plan->program.state->frame, launch->packed);
+    tl_pack_call(&executable->program, call, &executable->program.state->frame, launch->packed);
     for (int i = 0; i < item->binding_count; i++)
         launch->arguments[i] = launch->packed + item->bindings[i].position;
 }
 
-tl_status tl_launch_kernel(tl_plan_data *plan, const void *kernel, unsigned blocks, unsigned threads,
+tl_status tl_launch_kernel(tl_executable *executable, const void *kernel, unsigned blocks, unsigned threads,
                            void **arguments)
 {
-    plan->host_launches++;
+    tl_gpu_part_of(executable)->host_launches++;
     return TL_CUDA(cudaLaunchKernel(kernel, tl_dim3(blocks, 1, 1), tl_dim3(threads, 1, 1), arguments, 0,
-                                    plan->context->options.stream));
+                                    executable->context->options.stream));
 }

@@ -35,35 +35,35 @@ static tl_status add_node(const chain *after, const tl_host_launch *launch, cuda
                                           &parameters));
 }
 
-static tl_status add_own_kernel(tl_plan_data *plan, chain *at, const void *kernel, unsigned blocks,
+static tl_status add_own_kernel(tl_executable *executable, chain *at, const void *kernel, unsigned blocks,
                                 unsigned threads, int32_t module, int32_t segment)
 {
     tl_host_launch launch = {kernel, tl_dim3(blocks, 1, 1), tl_dim3(threads, 1, 1), 0,
-                             .arguments = {&plan->engine_program, &module, &segment}};
+                             .arguments = {&executable->engine_program, &module, &segment}};
     cudaGraphNode_t node;
     TL_TRY(add_node(at, &launch, &node));
     *at = (chain){at->graph, {node}, 1};
     return TL_OK;
 }
 
-static tl_status add_driver(tl_plan_data *plan, chain *at, int32_t segment, int32_t module)
+static tl_status add_driver(tl_executable *executable, chain *at, int32_t segment, int32_t module)
 {
-    return add_own_kernel(plan, at, tl_code_of(plan, module)->host_addresses[TL_GRAPH_DRIVER], 1,
-                          plan->program.block_threads, module, segment);
+    return add_own_kernel(executable, at,
+                          tl_code_of(executable->schedule, module)->host_addresses[TL_GRAPH_DRIVER], 1,
+                          executable->program.block_threads, module, segment);
 }
 
 /* Adds a node that runs `body` while, or if, the next segment is within first..last. */
-static tl_status add_conditional(tl_plan_data *plan, chain *at, enum cudaGraphConditionalNodeType type,
+static tl_status add_conditional(tl_executable *executable, chain *at, enum cudaGraphConditionalNodeType type,
                                  int32_t first, int32_t last, chain *body)
 {
-    tl_settings *settings = tl_writable(plan, plan->program.settings);
+    tl_settings *settings = tl_writable(executable, executable->program.settings);
     struct cudaGraphNodeParams parameters;
     cudaGraphNode_t node;
     memset(&parameters, 0, sizeof parameters);
-    TL_TRY(TL_CUDA(cudaGraphConditionalHandleCreate(&parameters.conditional.handle,
-                                                    ((tl_gpu_plan *)plan->engine_data)->graph, 0,
-                                                    cudaGraphCondAssignDefault)));
-    tl_condition *conditions = tl_writable(plan, plan->program.conditions);
+    TL_TRY(TL_CUDA(cudaGraphConditionalHandleCreate(
+        &parameters.conditional.handle, tl_gpu_part_of(executable)->graph, 0, cudaGraphCondAssignDefault)));
+    tl_condition *conditions = tl_writable(executable, executable->program.conditions);
     conditions[settings->condition_count++] = (tl_condition){parameters.conditional.handle, first, last};
     parameters.type = cudaGraphNodeTypeConditional;
     parameters.conditional.type = type;
@@ -90,10 +90,10 @@ static bool is_opaque(const tl_op *first)
 /* How often a loop's first segment may follow itself in iterations that decide nothing, and in `period` the
  * fewest iterations between two that do more. Together the copies do at most half the work between two polls.
  */
-static int32_t most_copies(const tl_plan_data *plan, int32_t loop, int64_t *period)
+static int32_t most_copies(const tl_schedule *schedule, int32_t loop, int64_t *period)
 {
-    const tl_loop_layout *layout = &plan->layouts.items[loop];
-    const tl_op *test = &plan->ops.items[layout->test], *op = test + 1;
+    const tl_loop_layout *layout = &schedule->layouts.items[loop];
+    const tl_op *test = &schedule->ops.items[layout->test], *op = test + 1;
     int64_t work = test->work;
     *period = INT64_MAX;
     if (op->segment == 0 || is_opaque(op) || layout->most_repeats > 1)
@@ -102,38 +102,39 @@ static int32_t most_copies(const tl_plan_data *plan, int32_t loop, int64_t *peri
         work += op->work;
     while (op->kind == TL_OP_SWAP || op->kind == TL_OP_EVERY) {
         *period = op->kind == TL_OP_EVERY ? tl_least(*period, op->period) : *period;
-        op = op->kind == TL_OP_EVERY ? &plan->ops.items[op->target] : op + 1;
+        op = op->kind == TL_OP_EVERY ? &schedule->ops.items[op->target] : op + 1;
     }
-    return op->kind == TL_OP_NEXT ? (int32_t)tl_greatest(plan->program.poll_work / 2 / work, 1) : 1;
+    return op->kind == TL_OP_NEXT ? (int32_t)tl_greatest(schedule->tuning.poll_work / 2 / work, 1) : 1;
 }
 
 /* The iterations between two decisions are shared out evenly, since a copy without an order is wasted. */
-static int32_t copies_for_rule(const tl_plan_data *plan, int32_t loop)
+static int32_t copies_for_rule(const tl_schedule *schedule, int32_t loop)
 {
-    const tl_rule *rule = &plan->loops.items[loop]->rule;
+    const tl_rule *rule = &schedule->loops.items[loop]->rule;
     int64_t quiet;
-    const int32_t most = most_copies(plan, loop, &quiet);
+    const int32_t most = most_copies(schedule, loop, &quiet);
     quiet = tl_least(tl_least(quiet, rule->check_every ? rule->check_every : INT64_MAX),
                      tl_least(rule->cap, INT32_MAX));
     return quiet < 1 ? 1 : (int32_t)tl_divide_up(quiet, tl_divide_up(quiet, most));
 }
 
-static bool begins_iteration(const tl_plan_data *plan, int32_t segment)
+static bool begins_iteration(const tl_schedule *schedule, int32_t segment)
 {
-    return plan->ops.items[segment - 1].kind == TL_OP_TEST;
+    return schedule->ops.items[segment - 1].kind == TL_OP_TEST;
 }
 
-static tl_status add_launches(tl_plan_data *plan, chain *at, int32_t segment, int32_t copy)
+static tl_status add_launches(tl_executable *executable, chain *at, int32_t segment, int32_t copy)
 {
-    const tl_op *first = &plan->ops.items[segment];
+    const tl_op *first = &executable->schedule->ops.items[segment];
     tl_host_launch launch;
     for (const tl_op *op = first; op < first + first->segment; op++) {
-        const tl_order *order = op->kind == TL_OP_WIDE
-                                    ? &plan->on_engine.orders[plan->wides.items[op->wide].first_order + copy]
-                                    : NULL;
+        const tl_order *order =
+            op->kind == TL_OP_WIDE
+                ? &executable->on_engine.orders[executable->program.wides[op->wide].first_order + copy]
+                : NULL;
         chain next = {.graph = at->graph, .count = (size_t)op->count};
         for (int32_t i = 0; i < op->count; i++) {
-            tl_describe_launch(plan, op, i, order, &launch);
+            tl_describe_launch(executable, op, i, order, &launch);
             TL_TRY(add_node(at, &launch, &next.last[i]));
         }
         *at = next;
@@ -142,42 +143,44 @@ static tl_status add_launches(tl_plan_data *plan, chain *at, int32_t segment, in
 }
 
 /* A kernel of steps looks for its order itself. A user's kernel cannot, so it needs an IF node. */
-static tl_status add_segment(tl_plan_data *plan, chain *at, int32_t segment)
+static tl_status add_segment(tl_executable *executable, chain *at, int32_t segment)
 {
-    const tl_op *first = &plan->ops.items[segment];
-    const int32_t copies = begins_iteration(plan, segment) ? plan->program.unrolling[first->loop] : 1;
+    const tl_op *first = &executable->schedule->ops.items[segment];
+    const int32_t copies =
+        begins_iteration(executable->schedule, segment) ? executable->program.unrolling[first->loop] : 1;
     chain body;
     if (is_opaque(first))
-        TL_TRY(add_conditional(plan, at, cudaGraphCondTypeIf, segment, segment, &body));
+        TL_TRY(add_conditional(executable, at, cudaGraphCondTypeIf, segment, segment, &body));
     for (int32_t copy = 0; copy < copies; copy++)
-        TL_TRY(add_launches(plan, is_opaque(first) ? &body : at, segment, copy));
-    return add_driver(plan, at, segment, first->next_module);
+        TL_TRY(add_launches(executable, is_opaque(first) ? &body : at, segment, copy));
+    return add_driver(executable, at, segment, first->next_module);
 }
 
 /* A driver stops at small steps of another module, so with several modules those get a driver of their own.
  */
-static bool needs_node(const tl_plan_data *plan, const tl_op *op)
+static bool needs_node(const tl_schedule *schedule, const tl_op *op)
 {
     return op->segment > 0 ||
-           (op->kind == TL_OP_BLOCK && op->module != TL_NO_MODULE && plan->modules.count > 1);
+           (op->kind == TL_OP_BLOCK && op->module != TL_NO_MODULE && schedule->modules.count > 1);
 }
 
-static tl_status add_ops(tl_plan_data *plan, chain *at, int32_t first, int32_t end)
+static tl_status add_ops(tl_executable *executable, chain *at, int32_t first, int32_t end)
 {
-    const tl_op *ops = plan->ops.items;
+    const tl_schedule *schedule = executable->schedule;
+    const tl_op *ops = schedule->ops.items;
     for (int32_t position = first; position < end; position++) {
-        if (needs_node(plan, &ops[position]))
-            TL_TRY(add_segment(plan, at, position));
+        if (needs_node(schedule, &ops[position]))
+            TL_TRY(add_segment(executable, at, position));
         if (ops[position].kind != TL_OP_TEST)
             continue;
-        const int32_t exit = plan->layouts.items[ops[position].loop].exit;
+        const int32_t exit = schedule->layouts.items[ops[position].loop].exit;
         int32_t inside = position;
-        while (inside < exit && !needs_node(plan, &ops[inside]))
+        while (inside < exit && !needs_node(schedule, &ops[inside]))
             inside++;
         if (inside < exit) {
             chain body;
-            TL_TRY(add_conditional(plan, at, cudaGraphCondTypeWhile, position, exit - 1, &body));
-            TL_TRY(add_ops(plan, &body, position + 1, exit));
+            TL_TRY(add_conditional(executable, at, cudaGraphCondTypeWhile, position, exit - 1, &body));
+            TL_TRY(add_ops(executable, &body, position + 1, exit));
         }
         position = exit - 1;
     }
@@ -186,89 +189,94 @@ static tl_status add_ops(tl_plan_data *plan, chain *at, int32_t first, int32_t e
 
 /* A graph freezes its kernels' arguments. Holding a field's address makes every run bring its data back
  * there. */
-static tl_status freeze_arguments(tl_plan_data *plan)
+static tl_status freeze_arguments(tl_executable *executable)
 {
-    for (int32_t call = 0; call < plan->calls.count; call++)
-        for (int32_t i = 0; i < plan->calls.items[call].patch_count; i++) {
-            const tl_patch *patch = &plan->patches.items[plan->calls.items[call].first_patch + i];
+    const tl_schedule *schedule = executable->schedule;
+    for (int32_t call = 0; call < schedule->calls.count; call++)
+        for (int32_t i = 0; i < schedule->calls.items[call].patch_count; i++) {
+            const tl_patch *patch = &schedule->patches.items[schedule->calls.items[call].first_patch + i];
             if (patch->field < 0 || patch->swapped)
                 return tl_fail(TL_ERROR_UNSUPPORTED,
                                "kernel \"%s\" takes %s, and the graph engine cannot change a kernel's "
                                "arguments: use cdp, or write it as a step",
-                               tl_item_name(plan->call_items.items[call]),
+                               tl_item_name(schedule->call_items.items[call]),
                                patch->swapped ? "a field that is swapped" : "an iteration number");
-            plan->program.tables.buffers[patch->field] =
-                tl_field_data(plan->fields.items[patch->field].field);
+            executable->program.tables.buffers[patch->field] =
+                tl_field_data(schedule->fields.items[patch->field].field);
         }
     return TL_OK;
 }
 
-static tl_status allocate_orders(tl_plan_data *plan)
+static tl_status allocate_orders(tl_executable *executable)
 {
-    tl_gpu_plan *gpu = plan->engine_data;
+    const tl_schedule *schedule = executable->schedule;
+    tl_gpu_part *gpu = executable->engine_data;
     int32_t count = 0;
-    for (int32_t segment = 0; segment < plan->ops.count; segment++) {
-        const tl_op *first = &plan->ops.items[segment];
+    for (int32_t segment = 0; segment < schedule->ops.count; segment++) {
+        const tl_op *first = &schedule->ops.items[segment];
         int64_t period;
-        const int32_t copies =
-            first->segment && begins_iteration(plan, segment) ? most_copies(plan, first->loop, &period) : 1;
+        const int32_t copies = first->segment && begins_iteration(schedule, segment)
+                                   ? most_copies(schedule, first->loop, &period)
+                                   : 1;
         for (const tl_op *op = first; op < first + first->segment; op++)
             if (op->kind == TL_OP_WIDE) {
-                plan->wides.items[op->wide].first_order = count;
+                ((tl_wide *)tl_writable(executable, executable->program.wides))[op->wide].first_order = count;
                 count += copies;
             }
     }
     gpu->order_bytes = (size_t)count * sizeof(tl_order);
-    return count == 0 ? TL_OK
-                      : plan->context->backend->allocate(plan->context, TL_ON_ENGINE, gpu->order_bytes,
-                                                         (void **)&plan->on_engine.orders);
+    return count == 0
+               ? TL_OK
+               : executable->context->backend->allocate(executable->context, TL_ON_ENGINE, gpu->order_bytes,
+                                                        (void **)&executable->on_engine.orders);
 }
 
-static tl_status build_graph(tl_plan_data *plan)
+static tl_status build_graph(tl_executable *executable)
 {
-    tl_gpu_plan *gpu = plan->engine_data;
-    int32_t *unrolling = tl_writable(plan, plan->program.unrolling);
-    for (int32_t loop = 0; loop < plan->loops.count; loop++)
-        unrolling[loop] = copies_for_rule(plan, loop);
-    ((tl_settings *)tl_writable(plan, plan->program.settings))->condition_count = 0;
+    const tl_schedule *schedule = executable->schedule;
+    tl_gpu_part *gpu = executable->engine_data;
+    int32_t *unrolling = tl_writable(executable, executable->program.unrolling);
+    for (int32_t loop = 0; loop < schedule->loops.count; loop++)
+        unrolling[loop] = copies_for_rule(schedule, loop);
+    ((tl_settings *)tl_writable(executable, executable->program.settings))->condition_count = 0;
     TL_TRY(TL_CUDA(cudaGraphCreate(&gpu->graph, 0)));
     chain root = {.graph = gpu->graph};
-    TL_TRY(add_driver(plan, &root, -1, plan->ops.items[0].next_module));
-    TL_TRY(add_ops(plan, &root, 0, plan->ops.count));
-    if (plan->swapped_count > 0)
-        TL_TRY(add_own_kernel(plan, &root, tl_builtin_code.host_addresses[TL_RESTORE],
-                              plan->program.restore_blocks, TL_BLOCK_THREADS, 0, 0));
-    TL_TRY(tl_send_image(plan, plan->program.settings, plan->settings_bytes));
-    TL_TRY(tl_send_image(plan, plan->program.conditions,
-                         (size_t)plan->program.settings->condition_count * sizeof(tl_condition)));
-    return TL_CUDA(cudaGraphInstantiate(&gpu->executable, gpu->graph, 0));
+    TL_TRY(add_driver(executable, &root, -1, schedule->ops.items[0].next_module));
+    TL_TRY(add_ops(executable, &root, 0, schedule->ops.count));
+    if (schedule->swapped_count > 0)
+        TL_TRY(add_own_kernel(executable, &root, tl_builtin_code.host_addresses[TL_RESTORE],
+                              executable->program.restore_blocks, TL_BLOCK_THREADS, 0, 0));
+    TL_TRY(tl_send_image(executable, executable->program.settings, executable->settings_bytes));
+    TL_TRY(tl_send_image(executable, executable->program.conditions,
+                         (size_t)executable->program.settings->condition_count * sizeof(tl_condition)));
+    return TL_CUDA(cudaGraphInstantiate(&gpu->instance, gpu->graph, 0));
 }
 
-static tl_status build(tl_plan_data *plan)
+static tl_status build(tl_executable *executable)
 {
-    TL_TRY(freeze_arguments(plan));
-    TL_TRY(allocate_orders(plan));
-    return build_graph(plan);
+    TL_TRY(freeze_arguments(executable));
+    TL_TRY(allocate_orders(executable));
+    return build_graph(executable);
 }
 
 /* A stop rule may change between runs, and the number of copies that suits it does too. */
-static tl_status start(tl_plan_data *plan)
+static tl_status start(tl_executable *executable)
 {
-    tl_gpu_plan *gpu = plan->engine_data;
-    bool suits = gpu->executable != NULL;
-    for (int32_t loop = 0; loop < plan->loops.count; loop++)
-        suits = suits && plan->program.unrolling[loop] == copies_for_rule(plan, loop);
+    tl_gpu_part *gpu = executable->engine_data;
+    bool suits = gpu->instance != NULL;
+    for (int32_t loop = 0; loop < executable->schedule->loops.count; loop++)
+        suits = suits && executable->program.unrolling[loop] == copies_for_rule(executable->schedule, loop);
     if (!suits) {
         tl_destroy_graph(gpu);
-        TL_TRY(build_graph(plan));
+        TL_TRY(build_graph(executable));
     }
-    plan->host_launches++;
-    return TL_CUDA(cudaGraphLaunch(gpu->executable, plan->context->options.stream));
+    tl_gpu_part_of(executable)->host_launches++;
+    return TL_CUDA(cudaGraphLaunch(gpu->instance, executable->context->options.stream));
 }
 
-static tl_status prepare(tl_plan_data *plan)
+static tl_status prepare(tl_executable *executable)
 {
-    return tl_prepare_gpu(plan, build, start);
+    return tl_prepare_gpu(executable, build, start);
 }
 
 static tl_status probe(int device)
@@ -283,9 +291,13 @@ static tl_status probe(int device)
 }
 
 const tl_engine_class tl_graph_engine = {.backend = &tl_gpu_backend,
-                                         .repeats = true,
-                                         .small_rounds = 64,
-                                         .poll_work = TL_GPU_POLL_WORK,
+                                         .tuning = {.fuses = true,
+                                                    .makes_grids = true,
+                                                    .forks = true,
+                                                    .drives_in_blocks = true,
+                                                    .repeats = true,
+                                                    .poll_work = TL_GPU_POLL_WORK,
+                                                    .small_rounds = 64},
                                          .probe = probe,
                                          .prepare = prepare,
                                          .discard = tl_discard_gpu,

@@ -3,51 +3,52 @@
 #include "cpu_side.h"
 #include "gpu.h"
 
-static tl_status run(tl_plan_data *plan, const tl_op *op)
+static tl_status run(tl_executable *executable, const tl_op *op)
 {
     int32_t stage = op->first;
     if (op->kind == TL_OP_BLOCK)
-        return tl_launch_kernel(plan, tl_builtin_code.host_addresses[TL_FINISHER], 1,
-                                plan->program.block_threads, (void *[]){&plan->engine_program, &stage});
+        return tl_launch_kernel(executable, tl_builtin_code.host_addresses[TL_FINISHER], 1,
+                                executable->program.block_threads,
+                                (void *[]){&executable->engine_program, &stage});
     tl_host_launch launch;
-    tl_describe_launch(plan, op, 0, NULL, &launch);
-    plan->host_launches++;
+    tl_describe_launch(executable, op, 0, NULL, &launch);
+    tl_gpu_part_of(executable)->host_launches++;
     return TL_CUDA(cudaLaunchKernel(launch.kernel, launch.grid, launch.block, launch.arguments,
-                                    launch.shared_bytes, plan->context->options.stream));
+                                    launch.shared_bytes, executable->context->options.stream));
 }
 
-static tl_status drain(tl_plan_data *plan)
+static tl_status drain(tl_executable *executable)
 {
-    return TL_CUDA(cudaStreamSynchronize(plan->context->options.stream));
+    return TL_CUDA(cudaStreamSynchronize(executable->context->options.stream));
 }
 
-static tl_status exchange(tl_plan_data *plan)
+static tl_status exchange(tl_executable *executable)
 {
-    const tl_program *program = &plan->program;
-    TL_TRY(tl_send_image(plan, program->state, sizeof *program->state));
-    TL_TRY(tl_send_image(plan, program->exchanges,
+    const tl_program *program = &executable->program;
+    TL_TRY(tl_send_image(executable, program->state, sizeof *program->state));
+    TL_TRY(tl_send_image(executable, program->exchanges,
                          (size_t)program->state->exchange_count * sizeof *program->exchanges));
-    TL_TRY(tl_launch_kernel(plan, tl_builtin_code.host_addresses[TL_RESTORE], program->restore_blocks,
-                            TL_BLOCK_THREADS, (void *[]){&plan->engine_program}));
-    return drain(plan);
+    TL_TRY(tl_launch_kernel(executable, tl_builtin_code.host_addresses[TL_RESTORE], program->restore_blocks,
+                            TL_BLOCK_THREADS, (void *[]){&executable->engine_program}));
+    return drain(executable);
 }
 
 /* The walk changes the image, so the copies of it that are queued must be over first. */
-static tl_status start(tl_plan_data *plan)
+static tl_status start(tl_executable *executable)
 {
     static const tl_executor executor = {run, drain, exchange};
-    TL_TRY(drain(plan));
-    return tl_walk_on_host(plan, &executor);
+    TL_TRY(drain(executable));
+    return tl_walk_on_host(executable, &executor);
 }
 
-static tl_status prepare(tl_plan_data *plan)
+static tl_status prepare(tl_executable *executable)
 {
-    return tl_prepare_gpu(plan, NULL, start);
+    return tl_prepare_gpu(executable, NULL, start);
 }
 
 const tl_engine_class tl_host_engine = {.backend = &tl_gpu_backend,
-                                        .reference = true,
-                                        .poll_work = TL_GPU_POLL_WORK,
+                                        .tuning = {.makes_grids = true, .poll_work = TL_GPU_POLL_WORK},
+                                        .walks_on_caller = true,
                                         .probe = tl_probe_gpu,
                                         .prepare = prepare,
                                         .discard = tl_discard_gpu,

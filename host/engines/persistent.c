@@ -11,62 +11,69 @@ static tl_status probe(int device)
     return TL_OK;
 }
 
-static const void *kernel_of(const tl_plan_data *plan)
+static const void *kernel_of(const tl_schedule *schedule)
 {
-    return tl_code_of(plan, 0)->host_addresses[TL_PERSISTENT];
+    return tl_code_of(schedule, 0)->host_addresses[TL_PERSISTENT];
 }
 
 /* All blocks must be resident at once, and more than the widest stage can use would only slow the barriers. A
  * stage first gives a tile to each multiprocessor, and then fills their blocks. */
-static tl_status size_grid(tl_plan_data *plan)
+static tl_status size_grid(tl_executable *executable)
 {
-    const int64_t multiprocessors = plan->context->multiprocessors;
+    const tl_schedule *schedule = executable->schedule;
+    const int64_t multiprocessors = executable->context->multiprocessors;
     int resident;
     int64_t tiles = 1;
     TL_TRY(TL_CUDA(
-        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel_of(plan), TL_BLOCK_THREADS, 0)));
-    for (const tl_op *op = plan->ops.items; op < plan->ops.items + plan->ops.count; op++)
+        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel_of(schedule), TL_BLOCK_THREADS, 0)));
+    for (const tl_op *op = schedule->ops.items; op < schedule->ops.items + schedule->ops.count; op++)
         if (op->kind == TL_OP_WIDE)
-            tiles = tl_greatest(tiles, plan->stages.items[op->first].tiles);
+            tiles = tl_greatest(tiles, schedule->stages.items[op->first].tiles);
     const int64_t wanted =
         tl_greatest(tl_least(tiles, multiprocessors), tl_divide_up(tiles, TL_BLOCK_THREADS / TL_LANES));
     const unsigned blocks = (unsigned)tl_least(wanted, resident * multiprocessors);
-    ((tl_gpu_plan *)plan->engine_data)->blocks = blocks;
-    for (int32_t i = 0; i < plan->wides.count; i++)
-        plan->wides.items[i].call =
+    tl_gpu_part_of(executable)->blocks = blocks;
+    for (int32_t i = 0; i < schedule->wides.count; i++)
+        ((tl_wide *)tl_writable(executable, executable->program.wides))[i].call =
             (tl_kernel_call){.grid = {blocks, 1, 1}, .block = {TL_BLOCK_THREADS, 1, 1}};
     return TL_OK;
 }
 
-static tl_status start(tl_plan_data *plan)
+static tl_status start(tl_executable *executable)
 {
-    const dim3 grid = tl_dim3(((tl_gpu_plan *)plan->engine_data)->blocks, 1, 1),
+    const dim3 grid = tl_dim3(tl_gpu_part_of(executable)->blocks, 1, 1),
                block = tl_dim3(TL_BLOCK_THREADS, 1, 1);
-    plan->host_launches++;
-    return TL_CUDA(cudaLaunchCooperativeKernel(
-        kernel_of(plan), grid, block, (void *[]){&plan->engine_program}, 0, plan->context->options.stream));
+    tl_gpu_part_of(executable)->host_launches++;
+    return TL_CUDA(cudaLaunchCooperativeKernel(kernel_of(executable->schedule), grid, block,
+                                               (void *[]){&executable->engine_program}, 0,
+                                               executable->context->options.stream));
 }
 
-static tl_status prepare(tl_plan_data *plan)
+static tl_status prepare(tl_executable *executable)
 {
-    if (plan->calls.count > 0)
+    const tl_schedule *schedule = executable->schedule;
+    if (schedule->calls.count > 0)
         return tl_fail(
             TL_ERROR_UNSUPPORTED,
             "the persistent engine runs only steps, and cannot launch kernel \"%s\": use cdp or graph",
-            tl_item_name(plan->call_items.items[0]));
-    if (plan->modules.count > 1)
+            tl_item_name(schedule->call_items.items[0]));
+    if (schedule->modules.count > 1)
         return tl_fail(TL_ERROR_UNSUPPORTED,
                        "the persistent engine runs the steps of one module, and this loop has some of \"%s\" "
                        "and of \"%s\": "
                        "list them in one TL_MODULE, or use cdp or graph",
-                       plan->modules.items[0]->name, plan->modules.items[1]->name);
-    return tl_prepare_gpu(plan, size_grid, start);
+                       schedule->modules.items[0]->name, schedule->modules.items[1]->name);
+    return tl_prepare_gpu(executable, size_grid, start);
 }
 
 const tl_engine_class tl_persistent_engine = {.backend = &tl_gpu_backend,
-                                              .repeats = true,
-                                              .small_rounds = 32,
-                                              .poll_work = TL_GPU_POLL_WORK,
+                                              .tuning = {.fuses = true,
+                                                         .makes_grids = true,
+                                                         .forks = true,
+                                                         .drives_in_blocks = true,
+                                                         .repeats = true,
+                                                         .poll_work = TL_GPU_POLL_WORK,
+                                                         .small_rounds = 32},
                                               .probe = probe,
                                               .prepare = prepare,
                                               .discard = tl_discard_gpu,

@@ -30,10 +30,10 @@ tl_status tl_start_thread(pthread_t *thread, void *(*function)(void *), void *ar
 
 static void do_job(tl_job *job)
 {
-    tl_plan_data *plan = job->plan;
+    tl_executable *executable = job->executable;
     job->failure.status = TL_OK;
-    tl_keep_failure(&job->failure, tl_walk_on_host(plan, job->executor));
-    plan->seconds = 1e-9 * (double)(tl_device_nanoseconds() - plan->program.state->started_at);
+    tl_keep_failure(&job->failure, tl_walk_on_host(executable, job->executor));
+    job->seconds = 1e-9 * (double)(tl_device_nanoseconds() - executable->program.state->started_at);
 }
 
 static void *serve(void *argument)
@@ -91,16 +91,16 @@ void tl_close_queue(tl_context *context)
     free(queue);
 }
 
-tl_status tl_launch_job(tl_plan_data *plan, bool blocking)
+tl_status tl_launch_job(tl_executable *executable, bool blocking)
 {
-    tl_job *job = plan->engine_data;
+    tl_job *job = executable->engine_data;
     if (blocking) {
         do_job(job);
         return TL_OK;
     }
-    if (!plan->context->queue)
-        TL_TRY(open_queue(plan->context));
-    struct tl_queue *queue = plan->context->queue;
+    if (!executable->context->queue)
+        TL_TRY(open_queue(executable->context));
+    struct tl_queue *queue = executable->context->queue;
     pthread_mutex_lock(&queue->lock);
     tl_job **last = &queue->first;
     while (*last)
@@ -113,10 +113,10 @@ tl_status tl_launch_job(tl_plan_data *plan, bool blocking)
     return TL_OK;
 }
 
-tl_status tl_wait_for_job(tl_plan_data *plan, double seconds)
+tl_status tl_wait_for_job(tl_executable *executable, double seconds, tl_cost *cost)
 {
-    tl_job *job = plan->engine_data;
-    struct tl_queue *queue = plan->context->queue;
+    tl_job *job = executable->engine_data;
+    struct tl_queue *queue = executable->context->queue;
     bool pending = false;
     if (queue) {
         const int64_t end = tl_device_nanoseconds() + (int64_t)(seconds * 1e9);
@@ -128,5 +128,7 @@ tl_status tl_wait_for_job(tl_plan_data *plan, double seconds)
         pending = job->queued;
         pthread_mutex_unlock(&queue->lock);
     }
+    if (!pending)
+        *cost = (tl_cost){.seconds = job->seconds};
     return pending ? TL_PENDING : tl_raise_failure(&job->failure);
 }

@@ -2,8 +2,6 @@
  * the field's bounds, and against the other points of the step. */
 #include "cpu_side.h"
 
-#include "planner/access.h"
-
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,16 +11,16 @@
  * step to step, so old entries need no clearing. */
 enum { WRITTEN = 1, SHARED = 2, POINT_SHIFT = 2 };
 
-typedef struct serial_plan {
+typedef struct serial_part {
     tl_job job;
     uint64_t **shadows; /* for each space, where a step might race on it */
     uint64_t first_point;
     tl_status status;
-} serial_plan;
+} serial_part;
 
 /* One field of the running step. */
 typedef struct watcher {
-    serial_plan *serial;
+    serial_part *serial;
     const tl_item *step;
     const tl_declaration *declaration;
     const tl_field *field;
@@ -98,21 +96,22 @@ static int64_t visit(void *argument, tl_point here, int64_t x, int64_t y, int64_
     return offset_of(self->field, index);
 }
 
-static int32_t space_of(const tl_plan_data *plan, const tl_operand *operand)
+static int32_t space_of(const tl_schedule *schedule, const tl_operand *operand)
 {
-    return plan->fields.items[operand->field].space;
+    return schedule->fields.items[operand->field].space;
 }
 
 /* Points can race on a space only where it is scattered to, or written under one name and touched under
  * another. */
-static bool may_race(const tl_plan_data *plan, int32_t task, int index)
+static bool may_race(const tl_schedule *schedule, int32_t task, int index)
 {
-    const tl_item *step = plan->task_items.items[task];
+    const tl_item *step = schedule->task_items.items[task];
     const tl_declaration *declarations = step->step->declarations();
-    const tl_operand *operands = plan->operands.items + plan->tasks.items[task].first_operand;
+    const tl_operand *operands = schedule->operands.items + schedule->tasks.items[task].first_operand;
     int names = 0, writers = 0;
     for (int i = 0; declarations[index].type && i < step->binding_count; i++)
-        if (declarations[i].type && space_of(plan, &operands[i]) == space_of(plan, &operands[index])) {
+        if (declarations[i].type &&
+            space_of(schedule, &operands[i]) == space_of(schedule, &operands[index])) {
             names += declarations[i].kind == TL_KIND_SCATTER ? 2 : 1;
             writers += tl_writes(declarations[i].kind);
         }
@@ -125,14 +124,14 @@ typedef struct ground {
     size_t element;
 } ground;
 
-static ground ground_of(const tl_plan_data *plan, int32_t space)
+static ground ground_of(const tl_schedule *schedule, int32_t space)
 {
     ground found = {UINTPTR_MAX, 0, SIZE_MAX};
-    for (int32_t i = space; i < plan->fields.count && (i == space || plan->fields.items[space].irregular);
-         i++) {
-        const tl_field *field = plan->fields.items[i].field;
-        const uintptr_t first = plan->fields.items[space].irregular ? (uintptr_t)field->home : 0;
-        if (plan->fields.items[i].space != space)
+    for (int32_t i = space;
+         i < schedule->fields.count && (i == space || schedule->fields.items[space].irregular); i++) {
+        const tl_field *field = schedule->fields.items[i].field;
+        const uintptr_t first = schedule->fields.items[space].irregular ? (uintptr_t)field->home : 0;
+        if (schedule->fields.items[i].space != space)
             continue;
         found.first = first < found.first ? first : found.first;
         found.end = first + field->bytes > found.end ? first + field->bytes : found.end;
@@ -141,24 +140,26 @@ static ground ground_of(const tl_plan_data *plan, int32_t space)
     return found;
 }
 
-static void set_watch(tl_plan_data *plan, int32_t task, int index, watcher *self, tl_watch *watch)
+static void set_watch(tl_executable *executable, int32_t task, int index, watcher *self, tl_watch *watch)
 {
-    const tl_item *step = plan->task_items.items[task];
+    const tl_schedule *schedule = executable->schedule;
+    const tl_item *step = schedule->task_items.items[task];
     const tl_field *field = step->bindings[index].field;
-    *self = (watcher){plan->engine_data, step, &step->step->declarations()[index], field, watch, NULL, 1};
+    *self =
+        (watcher){executable->engine_data, step, &step->step->declarations()[index], field, watch, NULL, 1};
     *watch = (tl_watch){.high[3] = field->size[3] - 1, .watcher = self, .visit = visit};
     for (int axis = 0; axis < 3; axis++) {
         const tl_reach reach = tl_reach_of(self->declaration, field, axis);
         watch->low[axis] = reach.low;
         watch->high[axis] = tl_is_near(self->declaration->kind) ? reach.high : field->size[axis] - 1;
     }
-    if (!may_race(plan, task, index))
+    if (!may_race(schedule, task, index))
         return;
     const int32_t space =
-        space_of(plan, &plan->operands.items[plan->tasks.items[task].first_operand + index]);
-    const ground under = ground_of(plan, space);
+        space_of(schedule, &schedule->operands.items[schedule->tasks.items[task].first_operand + index]);
+    const ground under = ground_of(schedule, space);
     const uintptr_t start =
-        (plan->fields.items[space].irregular ? (uintptr_t)field->root->home - under.first : 0) +
+        (schedule->fields.items[space].irregular ? (uintptr_t)field->root->home - under.first : 0) +
         (uintptr_t)tl_field_offset(field);
     self->shadow = self->serial->shadows[space] + start / under.element;
     self->shadow_scale = (int64_t)(tl_type_size(field->type) / under.element);
@@ -181,22 +182,23 @@ static double fold(tl_kind kind, const double *terms, int64_t first_lane, int64_
     return lanes[0];
 }
 
-static tl_status run(tl_plan_data *plan, const tl_op *op)
+static tl_status run(tl_executable *executable, const tl_op *op)
 {
-    serial_plan *serial = plan->engine_data;
-    const tl_stage *stage = &plan->stages.items[op->first];
+    const tl_schedule *schedule = executable->schedule;
+    serial_part *serial = executable->engine_data;
+    const tl_stage *stage = &schedule->stages.items[op->first];
     for (int32_t i = 0; i < stage->finish_count; i++)
-        tl_finish_on_host(&plan->finishes.items[stage->first_finish + i], fold);
+        tl_finish_on_host(&executable->program, &schedule->finishes.items[stage->first_finish + i], fold);
     if (op->kind != TL_OP_WIDE)
         return TL_OK;
-    const int32_t task = plan->groups.items[stage->first_group].first_task;
-    const tl_item *step = plan->task_items.items[task];
+    const int32_t task = schedule->groups.items[stage->first_group].first_task;
+    const tl_item *step = schedule->task_items.items[task];
     watcher watchers[TL_MAX_DECLARATIONS];
     tl_watch watches[TL_MAX_DECLARATIONS];
     for (int i = 0; i < step->binding_count; i++)
         if (step->step->declarations()[i].type)
-            set_watch(plan, task, i, &watchers[i], &watches[i]);
-    const tl_site site = tl_site_of(&plan->program, task, &plan->program.state->frame);
+            set_watch(executable, task, i, &watchers[i], &watches[i]);
+    const tl_site site = tl_site_of(&executable->program, task, &executable->program.state->frame);
     tl_region region = {.fold = fold, .watches = watches};
     memcpy(region.begin, step->box.begin, sizeof region.begin);
     memcpy(region.end, step->box.end, sizeof region.end);
@@ -206,22 +208,24 @@ static tl_status run(tl_plan_data *plan, const tl_op *op)
     return serial->status;
 }
 
-static tl_status prepare(tl_plan_data *plan)
+static tl_status prepare(tl_executable *executable)
 {
+    const tl_schedule *schedule = executable->schedule;
     static const tl_executor executor = {.run = run};
-    serial_plan *serial = plan->engine_data =
-        tl_zeroed(1, sizeof *serial + (size_t)plan->fields.count * sizeof(uint64_t *));
+    serial_part *serial = executable->engine_data =
+        tl_zeroed(1, sizeof *serial + (size_t)schedule->fields.count * sizeof(uint64_t *));
     if (!serial)
         return TL_ERROR_MEMORY;
-    *serial = (serial_plan){
-        .job = {.plan = plan, .executor = &executor}, .shadows = (uint64_t **)(serial + 1), .first_point = 1};
-    for (int32_t task = 0; task < plan->tasks.count; task++)
-        for (int i = 0; i < plan->task_items.items[task]->binding_count; i++) {
-            if (!may_race(plan, task, i))
+    *serial = (serial_part){.job = {.executable = executable, .executor = &executor},
+                            .shadows = (uint64_t **)(serial + 1),
+                            .first_point = 1};
+    for (int32_t task = 0; task < schedule->tasks.count; task++)
+        for (int i = 0; i < schedule->task_items.items[task]->binding_count; i++) {
+            if (!may_race(schedule, task, i))
                 continue;
             const int32_t space =
-                space_of(plan, &plan->operands.items[plan->tasks.items[task].first_operand + i]);
-            const ground under = ground_of(plan, space);
+                space_of(schedule, &schedule->operands.items[schedule->tasks.items[task].first_operand + i]);
+            const ground under = ground_of(schedule, space);
             if (!serial->shadows[space])
                 serial->shadows[space] =
                     tl_zeroed((under.end - under.first) / under.element, sizeof(uint64_t));
@@ -231,17 +235,16 @@ static tl_status prepare(tl_plan_data *plan)
     return TL_OK;
 }
 
-static void discard(tl_plan_data *plan)
+static void discard(tl_executable *executable)
 {
-    serial_plan *serial = plan->engine_data;
-    for (int32_t space = 0; space < plan->fields.count; space++)
+    serial_part *serial = executable->engine_data;
+    for (int32_t space = 0; space < executable->schedule->fields.count; space++)
         free(serial->shadows[space]);
     free(serial);
 }
 
-const tl_engine_class tl_serial_engine = {.backend = &tl_host_backend,
-                                          .reference = true,
-                                          .poll_work = (int64_t)1 << 24,
+const tl_engine_class tl_serial_engine = {.backend = &tl_cpu_backend,
+                                          .tuning = {.poll_work = (int64_t)1 << 24},
                                           .prepare = prepare,
                                           .discard = discard,
                                           .launch = tl_launch_job,

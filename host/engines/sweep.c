@@ -20,9 +20,9 @@ typedef struct piece {
 static void run_group(const tl_batch *batch, const tl_entry *entry, const int64_t begin[3],
                       const int64_t end[3])
 {
-    const tl_program *program = &batch->plan->program;
+    const tl_program *program = &batch->executable->program;
     const tl_group *group = &program->tables.groups[entry->group];
-    const int64_t *shift = batch->plan->outlines.items[entry->group].shift;
+    const int64_t *shift = batch->executable->schedule->outlines.items[entry->group].shift;
     for (int32_t index = group->first_task; index < group->first_task + group->task_count; index++) {
         const tl_box *box = &program->tables.tasks[index].box;
         tl_region region = {.unit_stride = batch->tasks[index].unit_stride, .fold = batch->fold};
@@ -146,9 +146,9 @@ void tl_sweep(tl_batch *batch)
         batch->parts = (int)tl_greatest(
             threads, tl_parts_for(&batch->largest->bounds, batch->axis, 16 * threads, batch->work / 16));
         atomic_store(&batch->next_part, 0);
-        tl_team_run(batch->plan->context->team, threads, run_free_bands, batch);
+        tl_team_run(batch->executable->context->team, threads, run_free_bands, batch);
     } else {
-        tl_team_run(batch->plan->context->team, threads, run_band, batch);
+        tl_team_run(batch->executable->context->team, threads, run_band, batch);
     }
     batch->count = 0;
 }

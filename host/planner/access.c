@@ -3,24 +3,18 @@
 
 #include <inttypes.h>
 
-tl_reach tl_reach_of(const tl_declaration *declaration, const tl_field *field, int axis)
-{
-    const tl_reach reach = {declaration->reach[axis][0], declaration->reach[axis][1]};
-    return field->root->size[axis] == 1 && reach.low <= 0 && reach.high >= 0 ? (tl_reach){0, 0} : reach;
-}
-
-tl_touch tl_touch_of(const tl_plan_data *plan, const tl_item *step, int declaration, int32_t field)
+tl_touch tl_touch_of(const tl_schedule *schedule, const tl_item *step, int declaration, int32_t field)
 {
     const tl_declaration *declared = &step->step->declarations()[declaration];
     const tl_binding *binding = &step->bindings[declaration];
     tl_touch touch = {
         .declaration = declaration, .writes = tl_writes(declared->kind), .anywhere = true, .box = &step->box};
     if (declared->kind == TL_KIND_FLAG) {
-        touch.space = plan->fields.count + binding->loop->index;
+        touch.space = schedule->fields.count + tl_number_of(schedule, binding->loop);
         return touch;
     }
-    touch.space = plan->fields.items[field].space;
-    touch.anywhere = !tl_is_near(declared->kind) || plan->fields.items[touch.space].irregular;
+    touch.space = schedule->fields.items[field].space;
+    touch.anywhere = !tl_is_near(declared->kind) || schedule->fields.items[touch.space].irregular;
     for (int axis = 0; axis < 3; axis++) {
         const tl_reach reach = tl_reach_of(declared, binding->field, axis);
         touch.step[axis] = binding->field->step[axis];

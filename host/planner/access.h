@@ -2,29 +2,7 @@
 #ifndef TAILLOOP_PLANNER_ACCESS_H
 #define TAILLOOP_PLANNER_ACCESS_H
 
-#include "plan.h"
-
-static inline bool tl_is_near(tl_kind kind)
-{
-    return kind <= TL_KIND_UPDATE;
-}
-
-static inline bool tl_is_reduction(tl_kind kind)
-{
-    return kind >= TL_KIND_SUM;
-}
-
-static inline bool tl_writes(tl_kind kind)
-{
-    return kind != TL_KIND_READ && kind != TL_KIND_TABLE && kind != TL_KIND_SCALAR;
-}
-
-typedef struct tl_reach {
-    int64_t low, high;
-} tl_reach;
-
-/* In the view's points. A reach around the point does not apply along an axis that the field lacks. */
-tl_reach tl_reach_of(const tl_declaration *declaration, const tl_field *field, int axis);
+#include "schedule.h"
 
 /* Along each axis, point i touches the field's indices low + i * step, ... high + i * step, `step` apart. */
 typedef struct tl_touch {
@@ -37,7 +15,7 @@ typedef struct tl_touch {
 } tl_touch;
 
 /* `field` is the one that names the binding's data in the launch, once swaps have been moved behind it. */
-tl_touch tl_touch_of(const tl_plan_data *plan, const tl_item *step, int declaration, int32_t field);
+tl_touch tl_touch_of(const tl_schedule *schedule, const tl_item *step, int declaration, int32_t field);
 
 typedef enum tl_dependence {
     TL_INDEPENDENT_STEPS,

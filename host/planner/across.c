@@ -1,46 +1,46 @@
 /* What the planner saves across iterations: reductions that nothing reads, and launches that can repeat. */
-#include "planner.h"
+#include "window.h"
 
 #include <string.h>
 
 enum { MOST_REPEATS = 1024, LONGEST_PERIOD = 64 };
 
-static bool *read_mark(const tl_plan_data *plan, const tl_field *field)
+static bool *read_mark(const tl_schedule *schedule, const tl_field *field)
 {
-    return &plan->fields.items[plan->fields.items[field->root->index].space].read;
+    return &schedule->fields.items[schedule->fields.items[tl_number_of(schedule, field->root)].space].read;
 }
 
 /* Kernels and host calls may read anything, and an inner loop may stop the run in the middle of an iteration.
  */
-static bool set_marks(const tl_plan_data *plan, const tl_loop *holder, bool reads)
+static bool set_marks(const tl_schedule *schedule, const tl_loop *holder, bool reads)
 {
     bool known = true;
     if (holder->condition)
-        *read_mark(plan, holder->condition) = reads;
+        *read_mark(schedule, holder->condition) = reads;
     for (int32_t i = 0; i < holder->items.count; i++) {
         const tl_item *item = &holder->items.items[i];
         if (item->kind == TL_ITEM_LOOP && item->child->role != TL_ROLE_BEFORE)
-            known = item->child->role != TL_ROLE_LOOP && set_marks(plan, item->child, reads) && known;
+            known = item->child->role != TL_ROLE_LOOP && set_marks(schedule, item->child, reads) && known;
         known = known && item->kind != TL_ITEM_KERNEL && item->kind != TL_ITEM_CALL;
         for (int k = 0; item->kind == TL_ITEM_STEP && k < item->binding_count; k++)
             if (item->bindings[k].field && !(reads && tl_is_reduction(item->step->declarations()[k].kind)))
-                *read_mark(plan, item->bindings[k].field) = reads;
+                *read_mark(schedule, item->bindings[k].field) = reads;
     }
     return known;
 }
 
-bool tl_mark_reads(tl_plan_data *plan, const tl_loop *loop)
+bool tl_mark_reads(tl_schedule *schedule, const tl_loop *loop)
 {
-    return set_marks(plan, loop, false) && set_marks(plan, loop, true);
+    return set_marks(schedule, loop, false) && set_marks(schedule, loop, true);
 }
 
-bool tl_is_lazy(const tl_plan_data *plan, const tl_item *step)
+bool tl_is_lazy(const tl_schedule *schedule, const tl_item *step)
 {
     bool reduces = false;
     for (int i = 0; i < step->binding_count; i++) {
         if (!tl_is_reduction(step->step->declarations()[i].kind))
             continue;
-        if (*read_mark(plan, step->bindings[i].field))
+        if (*read_mark(schedule, step->bindings[i].field))
             return false;
         reduces = true;
     }
@@ -48,17 +48,18 @@ bool tl_is_lazy(const tl_plan_data *plan, const tl_item *step)
 }
 
 /* Whatever may be written, also under another name after a swap, must be touched at one offset only. */
-static bool stays_at_its_point(const tl_plan_data *plan, const tl_stage *stage, bool swaps)
+static bool stays_at_its_point(const tl_schedule *schedule, const tl_stage *stage, bool swaps)
 {
-    const tl_outline *first = &plan->outlines.items[stage->first_group],
+    const tl_outline *first = &schedule->outlines.items[stage->first_group],
                      *last = first + stage->group_count - 1;
     const int32_t begin = first->first_footprint, end = last->first_footprint + last->footprint_count;
     for (int32_t w = begin; w < end; w++)
-        for (int32_t o = begin; plan->footprints.items[w].writes && o < end; o++) {
-            const tl_footprint *writer = &plan->footprints.items[w], *other = &plan->footprints.items[o];
+        for (int32_t o = begin; schedule->footprints.items[w].writes && o < end; o++) {
+            const tl_footprint *writer = &schedule->footprints.items[w],
+                               *other = &schedule->footprints.items[o];
             const bool meet =
                 writer->space == other->space ||
-                (swaps && writer->space < plan->swapped_count && other->space < plan->swapped_count);
+                (swaps && writer->space < schedule->swapped_count && other->space < schedule->swapped_count);
             if (meet && (memcmp(other->low, writer->low, sizeof other->low) != 0 ||
                          memcmp(other->high, writer->low, sizeof other->low) != 0))
                 return false;
@@ -84,11 +85,11 @@ static int32_t period_of(const uint8_t *permutation, int32_t count)
     return 0;
 }
 
-tl_status tl_allow_repeats(tl_plan_data *plan, tl_loop_layout *layout)
+tl_status tl_allow_repeats(tl_schedule *schedule, tl_loop_layout *layout)
 {
-    const tl_op *launch = &plan->ops.items[layout->test + 1];
+    const tl_op *launch = &schedule->ops.items[layout->test + 1];
     const tl_op *op = launch + 1;
-    if (!plan->fused || !plan->context->class->repeats || launch->kind != TL_OP_WIDE ||
+    if (!schedule->tuning.fuses || !schedule->tuning.repeats || launch->kind != TL_OP_WIDE ||
         (launch->ending.count > 0 && !launch->ending.lazy))
         return TL_OK;
     uint8_t permutation[TL_MAX_SWAPPED];
@@ -96,20 +97,19 @@ tl_status tl_allow_repeats(tl_plan_data *plan, tl_loop_layout *layout)
         permutation[field] = (uint8_t)field;
     const bool swaps = op->kind == TL_OP_SWAP;
     for (; op->kind == TL_OP_SWAP; op++) {
-        const uint8_t first = permutation[op->first];
-        permutation[op->first] = permutation[op->count];
-        permutation[op->count] = first;
+        const uint8_t first = permutation[op->swapped[0]];
+        permutation[op->swapped[0]] = permutation[op->swapped[1]];
+        permutation[op->swapped[1]] = first;
     }
-    tl_stage *stage = &plan->stages.items[launch->first];
-    const int32_t period = period_of(permutation, plan->swapped_count);
-    if (op->kind != TL_OP_NEXT || period == 0 || !stays_at_its_point(plan, stage, swaps))
+    tl_stage *stage = &schedule->stages.items[launch->first];
+    const int32_t period = period_of(permutation, schedule->swapped_count);
+    if (op->kind != TL_OP_NEXT || period == 0 || !stays_at_its_point(schedule, stage, swaps))
         return TL_OK;
     int64_t work = 1;
     for (int32_t group = 0; group < stage->group_count; group++)
-        work += plan->outlines.items[stage->first_group + group].work;
-    layout->most_repeats =
-        (int32_t)tl_least(tl_divide_up(plan->context->class->poll_work, work), MOST_REPEATS);
+        work += schedule->outlines.items[stage->first_group + group].work;
+    layout->most_repeats = (int32_t)tl_least(tl_divide_up(schedule->tuning.poll_work, work), MOST_REPEATS);
     layout->period = stage->period = period;
     stage->depth = layout->depth;
-    return tl_add_constant(plan, permutation, sizeof permutation, &stage->permutation);
+    return tl_add_constant(schedule, permutation, sizeof permutation, &stage->permutation);
 }

@@ -1,5 +1,5 @@
 /* Writes the placed nodes of a window into the program's tables. */
-#include "planner.h"
+#include "window.h"
 
 #include <stdlib.h>
 
@@ -38,7 +38,7 @@ static int32_t module_of(const tl_window *window, span stage)
 
 static bool fits_one_block(const tl_window *window, span stage)
 {
-    const int64_t limit = window->plan->fused ? window->plan->context->small_rounds : 0;
+    const int64_t limit = window->schedule->tuning.fuses ? window->schedule->tuning.small_rounds : 0;
     int64_t rounds = 0;
     if (window->order.items[stage.first]->finishes)
         return true;
@@ -66,7 +66,7 @@ static bool may_end_launch(const tl_window *window, span stage)
     for (int32_t i = stage.first; i < stage.end; i++)
         if (!suits_ending(window->order.items[i]))
             return false;
-    return window->plan->fused && window->plan->context->backend->on_gpu;
+    return window->schedule->tuning.fuses && window->schedule->tuning.makes_grids;
 }
 
 /* One wide stage with its ending, or as many small ones as one module's block can run. */
@@ -97,24 +97,24 @@ int32_t tl_arrange(tl_window *window)
     return launches;
 }
 
-static tl_status add_footprint(tl_plan_data *plan, tl_outline *outline, const tl_touch *touch,
+static tl_status add_footprint(tl_schedule *schedule, tl_outline *outline, const tl_touch *touch,
                                const tl_field *field)
 {
     tl_footprint *print = NULL;
-    for (int32_t i = outline->first_footprint; i < plan->footprints.count; i++)
-        if (plan->footprints.items[i].space == touch->space &&
-            plan->footprints.items[i].writes == touch->writes)
-            print = &plan->footprints.items[i];
+    for (int32_t i = outline->first_footprint; i < schedule->footprints.count; i++)
+        if (schedule->footprints.items[i].space == touch->space &&
+            schedule->footprints.items[i].writes == touch->writes)
+            print = &schedule->footprints.items[i];
     if (!print) {
         const int64_t bytes = touch->anywhere ? 0
                                               : (int64_t)tl_type_size(field->type) * field->size[3] *
                                                     tl_least(field->step[0], 8);
-        TL_TRY(TL_APPEND(plan->footprints, (tl_footprint){touch->space,
-                                                          touch->writes,
-                                                          (int32_t)tl_least(bytes, 4096),
-                                                          {TL_FAR, TL_FAR, TL_FAR},
-                                                          {-TL_FAR, -TL_FAR, -TL_FAR}}));
-        print = &TL_LAST(plan->footprints);
+        TL_TRY(TL_APPEND(schedule->footprints, (tl_footprint){touch->space,
+                                                              touch->writes,
+                                                              (int32_t)tl_least(bytes, 4096),
+                                                              {TL_FAR, TL_FAR, TL_FAR},
+                                                              {-TL_FAR, -TL_FAR, -TL_FAR}}));
+        print = &TL_LAST(schedule->footprints);
         outline->footprint_count++;
     }
     for (int axis = 0; axis < 3; axis++) {
@@ -142,16 +142,16 @@ static bool writes_separately(const tl_window *window, const tl_node *node)
 
 static tl_status add_task(tl_window *window, const tl_node *node, tl_outline *outline)
 {
-    tl_plan_data *plan = window->plan;
+    tl_schedule *schedule = window->schedule;
     const tl_item *item = node->item;
-    TL_TRY(TL_APPEND(plan->tasks, (tl_task){item->box, item->step->index, node->first_operand, node->lazy,
-                                            writes_separately(window, node)}));
-    TL_TRY(TL_APPEND(plan->task_items, item));
+    TL_TRY(TL_APPEND(schedule->tasks, (tl_task){item->box, item->step->index, node->first_operand, node->lazy,
+                                                writes_separately(window, node)}));
+    TL_TRY(TL_APPEND(schedule->task_items, item));
     int64_t planes = 0;
     for (int32_t i = 0; i < node->touch_count; i++) {
         const tl_touch *touch = &window->touches.items[node->first_touch + i];
         planes += touch->anywhere ? 1 : tl_least(item->bindings[touch->declaration].field->size[3], 256);
-        TL_TRY(add_footprint(plan, outline, touch, item->bindings[touch->declaration].field));
+        TL_TRY(add_footprint(schedule, outline, touch, item->bindings[touch->declaration].field));
     }
     const bool reduces = node != &TL_LAST(window->nodes) && node[1].finishes;
     outline->reduces = outline->reduces || (reduces && !node->lazy);
@@ -162,10 +162,10 @@ static tl_status add_task(tl_window *window, const tl_node *node, tl_outline *ou
 }
 
 /* Moves the group to where it first writes. A reduction keeps its place along x, and so its chunks. */
-static void shift_outline(tl_plan_data *plan, tl_outline *outline)
+static void shift_outline(tl_schedule *schedule, tl_outline *outline)
 {
     const int32_t end = outline->first_footprint + outline->footprint_count;
-    tl_footprint *prints = plan->footprints.items;
+    tl_footprint *prints = schedule->footprints.items;
     int32_t writer = outline->first_footprint;
     while (writer < end && !prints[writer].writes)
         writer++;
@@ -182,43 +182,44 @@ static void shift_outline(tl_plan_data *plan, tl_outline *outline)
 
 static tl_status add_group(tl_window *window, span members, tl_stage *stage, tl_op *op)
 {
-    tl_plan_data *plan = window->plan;
+    tl_schedule *schedule = window->schedule;
     const tl_node *leader = window->order.items[members.first];
     tl_group group = {.first_tile = stage->tiles,
-                      .first_task = plan->tasks.count,
+                      .first_task = schedule->tasks.count,
                       .task_count = members.end - members.first};
     tl_outline outline = {.bounds = leader->bounds,
                           .points = tl_box_points(&leader->bounds),
-                          .first_footprint = plan->footprints.count};
+                          .first_footprint = schedule->footprints.count};
     for (int32_t i = members.first; i < members.end; i++)
         TL_TRY(add_task(window, window->order.items[i], &outline));
-    shift_outline(plan, &outline);
-    const int64_t warps =
-        op->kind == TL_OP_WIDE ? tl_busy_warps(plan->context->multiprocessors) : TL_BLOCK_THREADS / TL_LANES;
+    shift_outline(schedule, &outline);
+    const int64_t warps = op->kind == TL_OP_WIDE ? tl_busy_warps(schedule->tuning.multiprocessors)
+                                                 : TL_BLOCK_THREADS / TL_LANES;
     const int64_t tiles =
         stage->tiles + tl_tile_group(&group, &leader->bounds, outline.reduces_if_live, warps);
-    if (tiles > INT32_MAX && plan->context->backend->on_gpu)
+    if (tiles > INT32_MAX && schedule->tuning.makes_grids)
         return tl_fail(TL_ERROR_UNSUPPORTED, "step \"%s\" needs more than 2^31 tiles: split its box",
                        leader->item->step->name);
     stage->tiles = (uint32_t)tiles;
     stage->group_count++;
     op->work = tl_least(op->work + outline.work, TL_FAR);
-    TL_TRY(TL_APPEND(plan->groups, group));
-    return TL_APPEND(plan->outlines, outline);
+    TL_TRY(TL_APPEND(schedule->groups, group));
+    return TL_APPEND(schedule->outlines, outline);
 }
 
 static tl_status add_finishes(tl_window *window, const tl_node *node, tl_stage *stage)
 {
-    tl_plan_data *plan = window->plan;
+    tl_schedule *schedule = window->schedule;
     for (int32_t i = 0; i < node->touch_count; i++) {
         const int index = window->touches.items[node->first_touch + i].declaration;
-        TL_TRY(TL_APPEND(plan->finishes,
-                         (tl_finish){.partials = plan->operands.items[node->first_operand + index].address,
-                                     .scalar = node->item->bindings[index].field->address,
-                                     .count = tl_chunks_of(&node->item->box),
-                                     .kind = node->item->step->declarations()[index].kind,
-                                     .lazy = node->lazy}));
-        TL_TRY(TL_APPEND(plan->finish_items, node->item));
+        TL_TRY(TL_APPEND(
+            schedule->finishes,
+            (tl_finish){.first_partial = schedule->operands.items[node->first_operand + index].offset,
+                        .scalar = node->item->bindings[index].field->address,
+                        .count = tl_chunks_of(&node->item->box),
+                        .kind = node->item->step->declarations()[index].kind,
+                        .lazy = node->lazy}));
+        TL_TRY(TL_APPEND(schedule->finish_items, node->item));
         stage->finish_count++;
     }
     return TL_OK;
@@ -226,16 +227,17 @@ static tl_status add_finishes(tl_window *window, const tl_node *node, tl_stage *
 
 static tl_status add_stage(tl_window *window, span nodes, tl_op *op)
 {
-    tl_plan_data *plan = window->plan;
+    tl_schedule *schedule = window->schedule;
     tl_node *const *order = window->order.items;
-    tl_stage stage = {.first_group = plan->groups.count, .first_finish = plan->finishes.count, .period = 1};
+    tl_stage stage = {
+        .first_group = schedule->groups.count, .first_finish = schedule->finishes.count, .period = 1};
     for (int32_t first = nodes.first, end; first < nodes.end; first = end) {
         for (end = first + 1; end < nodes.end && order[end]->group == order[first]->group;)
             end++;
         TL_TRY(order[first]->finishes ? add_finishes(window, order[first], &stage)
                                       : add_group(window, (span){first, end}, &stage, op));
     }
-    return TL_APPEND(plan->stages, stage);
+    return TL_APPEND(schedule->stages, stage);
 }
 
 /* The reason of a node that has to wait for the launch before. If none has, their sizes or modules differ. */
@@ -269,30 +271,30 @@ static bool only_finishes_lazily(const tl_window *window, span nodes)
 
 static tl_status add_launch(tl_window *window, span launch, int32_t module)
 {
-    tl_plan_data *plan = window->plan;
+    tl_schedule *schedule = window->schedule;
     const span leading = stage_at(window, launch.first);
     tl_op op = {.kind = fits_one_block(window, leading) ? TL_OP_BLOCK : TL_OP_WIDE,
-                .first = plan->stages.count,
+                .first = schedule->stages.count,
                 .lazy = only_finishes_lazily(window, launch),
                 .module = module};
     for (int32_t first = launch.first; first < launch.end; first = stage_at(window, first).end)
         TL_TRY(add_stage(window, stage_at(window, first), &op));
-    op.count = op.kind == TL_OP_WIDE ? 1 : plan->stages.count - op.first;
-    op.ending = (tl_ending){op.first + op.count, plan->stages.count - op.first - op.count,
+    op.count = op.kind == TL_OP_WIDE ? 1 : schedule->stages.count - op.first;
+    op.ending = (tl_ending){op.first + op.count, schedule->stages.count - op.first - op.count,
                             only_finishes_lazily(window, (span){leading.end, launch.end})};
-    return tl_add_op(plan, window->holder, op);
+    return tl_add_op(schedule, window->holder, op);
 }
 
 tl_status tl_emit(tl_window *window)
 {
-    tl_plan_data *plan = window->plan;
+    tl_schedule *schedule = window->schedule;
     tl_arrange(window);
     span before = {0, 0};
     for (int32_t module, before_module = TL_NO_MODULE; before.end < window->order.count;
          before_module = module) {
         const span launch = launch_at(window, before.end, &module);
         TL_TRY(add_launch(window, launch, module));
-        TL_LAST(plan->notes).cut = cut_between(window, before, before_module, launch, module);
+        TL_LAST(schedule->notes).cut = cut_between(window, before, before_module, launch, module);
         before = launch;
     }
     return TL_OK;

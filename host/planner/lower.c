@@ -1,79 +1,83 @@
 /* Flattens the tree of items into ops. */
-#include "planner.h"
+#include "window.h"
 
 #include <stdlib.h>
 
 /* Iterations between two looks for a cancel, however little they do. */
 enum { POLL_ITERATIONS = 256 };
 
-tl_status tl_add_op(tl_plan_data *plan, const tl_loop *holder, tl_op op)
+tl_status tl_add_op(tl_schedule *schedule, const tl_loop *holder, tl_op op)
 {
-    const int64_t poll_work = plan->context->class->poll_work;
-    op.loop = holder->counter->index;
+    const int64_t poll_work = schedule->tuning.poll_work;
+    op.loop = tl_number_of(schedule, holder->counter);
     if (op.kind != TL_OP_WIDE && op.kind != TL_OP_BLOCK)
         op.module = TL_NO_MODULE;
-    if (op.kind <= TL_OP_FORK && plan->context->backend->on_gpu)
+    if (tl_is_launch(&op) && schedule->tuning.makes_grids)
         op.work = tl_greatest(op.work, poll_work / TL_BATCH_LAUNCHES);
     if (op.kind == TL_OP_TEST)
         op.work = poll_work / POLL_ITERATIONS;
     op.work = tl_least(op.work, poll_work);
-    TL_TRY(TL_APPEND(plan->ops, op));
-    return TL_APPEND(plan->notes, (tl_note){.holder = holder});
+    TL_TRY(TL_APPEND(schedule->ops, op));
+    return TL_APPEND(schedule->notes, (tl_note){.holder = holder});
 }
 
-static tl_status add_patch(tl_plan_data *plan, const tl_binding *binding, char *packed)
+static tl_status add_patch(tl_schedule *schedule, const tl_binding *binding, char *packed)
 {
     const int32_t position = (int32_t)binding->position;
     const tl_field *root = binding->field ? binding->field->root : NULL;
     if (binding->argument == TL_ARGUMENT_ITERATION)
-        return TL_APPEND(plan->patches, (tl_patch){position, -1, 0, binding->loop->depth});
+        return TL_APPEND(schedule->patches, (tl_patch){position, -1, 0, binding->loop->depth});
     if (root)
-        return TL_APPEND(plan->patches, (tl_patch){position, root->index, root->index < plan->swapped_count,
-                                                   tl_field_offset(binding->field)});
+        return TL_APPEND(schedule->patches, (tl_patch){position, tl_number_of(schedule, root),
+                                                       tl_number_of(schedule, root) < schedule->swapped_count,
+                                                       tl_field_offset(binding->field)});
     if (binding->argument == TL_ARGUMENT_FLAG)
         *(int32_t **)(void *)(packed + position) = &binding->loop->board->flag;
     return TL_OK;
 }
 
-static tl_status lower_kernels(tl_plan_data *plan, const tl_loop *holder, const tl_item *items, int32_t count)
+static tl_status lower_kernels(tl_schedule *schedule, const tl_loop *holder, const tl_item *items,
+                               int32_t count)
 {
-    tl_op op = {.kind = count > 1 ? TL_OP_FORK : TL_OP_KERNEL, .first = plan->calls.count, .count = count};
+    tl_op op = {
+        .kind = count > 1 ? TL_OP_FORK : TL_OP_KERNEL, .first = schedule->calls.count, .count = count};
     for (const tl_item *item = items; item < items + count; item++) {
         tl_kernel_call call = {.kernel = item->device_address,
                                .shared_bytes = (uint32_t)item->launch.shared_bytes,
                                .argument_bytes = (int32_t)item->byte_count,
-                               .first_patch = plan->patches.count};
+                               .first_patch = schedule->patches.count};
         double threads = 1;
         for (int axis = 0; axis < 3; axis++) {
             call.grid[axis] = item->launch.grid[axis];
             call.block[axis] = item->launch.block[axis];
             threads *= (double)call.grid[axis] * call.block[axis];
         }
-        TL_TRY(tl_add_constant(plan, item->bytes, item->byte_count, &call.arguments));
+        TL_TRY(tl_add_constant(schedule, item->bytes, item->byte_count, &call.arguments));
         for (int i = 0; i < item->binding_count; i++)
-            TL_TRY(add_patch(plan, &item->bindings[i], plan->constants.items + call.arguments));
-        call.patch_count = plan->patches.count - call.first_patch;
+            TL_TRY(add_patch(schedule, &item->bindings[i], schedule->constants.items + call.arguments));
+        call.patch_count = schedule->patches.count - call.first_patch;
         op.work += threads < (double)TL_FAR ? 4 * (int64_t)threads : TL_FAR;
-        TL_TRY(TL_APPEND(plan->calls, call));
-        TL_TRY(TL_APPEND(plan->call_items, item));
+        TL_TRY(TL_APPEND(schedule->calls, call));
+        TL_TRY(TL_APPEND(schedule->call_items, item));
     }
-    return tl_add_op(plan, holder, op);
+    return tl_add_op(schedule, holder, op);
 }
 
 /* Emits the steps that have gathered, and then the swaps that lay among them. */
 static tl_status flush(tl_window *window, tl_cut_kind next_cut)
 {
-    if (window->nodes.count > 0 && window->plan->fused)
-        TL_TRY(tl_schedule(window));
+    if (window->nodes.count > 0 && window->schedule->tuning.fuses)
+        TL_TRY(tl_place_nodes(window));
     if (window->nodes.count > 0)
         TL_TRY(tl_emit(window));
     for (int32_t i = 0; i < window->swaps.count; i++) {
-        const tl_binding *fields = window->swaps.items[i]->bindings;
-        const int32_t first = fields[0].field->index, second = fields[1].field->index;
-        window->name[first] = (uint8_t)first;
-        window->name[second] = (uint8_t)second;
-        TL_TRY(tl_add_op(window->plan, window->holder,
-                         (tl_op){.kind = TL_OP_SWAP, .first = first, .count = second}));
+        tl_op swap = {.kind = TL_OP_SWAP};
+        for (int side = 0; side < 2; side++) {
+            swap.swapped[side] =
+                (uint8_t)tl_number_of(window->schedule, window->swaps.items[i]->bindings[side].field);
+            window->name[swap.swapped[side]] = swap.swapped[side];
+        }
+        TL_TRY(tl_add_op(window->schedule, window->holder, swap));
     }
     window->nodes.count = window->touches.count = window->swaps.count = window->order.count =
         window->step_count = 0;
@@ -84,32 +88,33 @@ static tl_status flush(tl_window *window, tl_cut_kind next_cut)
 /* A swap moves no data, so it need not cut a launch: the later steps take each other's names instead. */
 static tl_status gather(tl_window *window, const tl_item *item, bool may_be_lazy)
 {
-    tl_plan_data *plan = window->plan;
+    tl_schedule *schedule = window->schedule;
     if (item->kind == TL_ITEM_SWAP) {
-        uint8_t *first = &window->name[item->bindings[0].field->index],
-                *second = &window->name[item->bindings[1].field->index];
+        uint8_t *first = &window->name[tl_number_of(schedule, item->bindings[0].field)],
+                *second = &window->name[tl_number_of(schedule, item->bindings[1].field)];
         const uint8_t name = *first;
         *first = *second;
         *second = name;
         TL_TRY(TL_APPEND(window->swaps, item));
     } else {
-        const bool lazy = may_be_lazy && tl_is_lazy(plan, item);
-        plan->layouts.items[window->holder->counter->index].lazy |= lazy;
+        const bool lazy = may_be_lazy && tl_is_lazy(schedule, item);
+        schedule->layouts.items[tl_number_of(schedule, window->holder->counter)].lazy |= lazy;
         if (window->step_count == TL_WINDOW_STEPS)
             TL_TRY(flush(window, TL_CUT_WINDOW));
         TL_TRY(tl_add_nodes(window, item, lazy));
     }
-    return plan->fused ? TL_OK : flush(window, TL_CUT_UNFUSED);
+    return schedule->tuning.fuses ? TL_OK : flush(window, TL_CUT_UNFUSED);
 }
 
 static tl_status lower_child(tl_window *window, const tl_loop *child);
 
 static tl_status lower_items(tl_window *window, const tl_loop *holder)
 {
-    tl_plan_data *plan = window->plan;
-    const bool may_be_lazy = plan->fused && holder->role == TL_ROLE_LOOP && tl_mark_reads(plan, holder);
+    tl_schedule *schedule = window->schedule;
+    const bool may_be_lazy =
+        schedule->tuning.fuses && holder->role == TL_ROLE_LOOP && tl_mark_reads(schedule, holder);
     const int32_t together =
-        holder->role == TL_ROLE_SIDE_BY_SIDE && !plan->context->class->reference ? TL_FORK_LAUNCHES : 1;
+        holder->role == TL_ROLE_SIDE_BY_SIDE && schedule->tuning.forks ? TL_FORK_LAUNCHES : 1;
     window->holder = holder;
     window->first_cut = TL_CUT_FIRST;
     for (int32_t i = 0; i < holder->items.count; i += together) {
@@ -122,10 +127,11 @@ static tl_status lower_items(tl_window *window, const tl_loop *holder)
             continue;
         TL_TRY(flush(window, TL_CUT_FIRST));
         if (item->kind == TL_ITEM_KERNEL) {
-            TL_TRY(lower_kernels(plan, holder, item, (int32_t)tl_least(together, holder->items.count - i)));
+            TL_TRY(
+                lower_kernels(schedule, holder, item, (int32_t)tl_least(together, holder->items.count - i)));
         } else if (item->kind == TL_ITEM_CALL) {
-            TL_TRY(tl_add_op(plan, holder, (tl_op){.kind = TL_OP_CALL}));
-            TL_LAST(plan->notes).item = item;
+            TL_TRY(tl_add_op(schedule, holder, (tl_op){.kind = TL_OP_CALL}));
+            TL_LAST(schedule->notes).item = item;
         } else {
             TL_TRY(lower_child(window, item->child));
             window->holder = holder;
@@ -136,48 +142,47 @@ static tl_status lower_items(tl_window *window, const tl_loop *holder)
 
 static tl_status lower_loop(tl_window *window, const tl_loop *loop)
 {
-    tl_plan_data *plan = window->plan;
-    tl_loop_layout *layout = &plan->layouts.items[loop->index];
-    TL_TRY(tl_add_op(plan, loop, (tl_op){.kind = TL_OP_ENTER}));
+    tl_schedule *schedule = window->schedule;
+    tl_loop_layout *layout = &schedule->layouts.items[tl_number_of(schedule, loop)];
+    TL_TRY(tl_add_op(schedule, loop, (tl_op){.kind = TL_OP_ENTER}));
     for (int32_t i = 0; i < loop->items.count; i++)
         if (loop->items.items[i].kind == TL_ITEM_LOOP && loop->items.items[i].child->role == TL_ROLE_BEFORE)
             TL_TRY(lower_items(window, loop->items.items[i].child));
-    layout->test = plan->ops.count;
-    TL_TRY(tl_add_op(plan, loop, (tl_op){.kind = TL_OP_TEST}));
+    layout->test = schedule->ops.count;
+    TL_TRY(tl_add_op(schedule, loop, (tl_op){.kind = TL_OP_TEST}));
     TL_TRY(lower_items(window, loop));
-    TL_TRY(tl_add_op(plan, loop, (tl_op){.kind = TL_OP_NEXT}));
-    layout->exit = plan->ops.count;
-    return tl_allow_repeats(plan, layout);
+    TL_TRY(tl_add_op(schedule, loop, (tl_op){.kind = TL_OP_NEXT}));
+    layout->exit = schedule->ops.count;
+    return tl_allow_repeats(schedule, layout);
 }
 
 static tl_status lower_child(tl_window *window, const tl_loop *child)
 {
-    tl_plan_data *plan = window->plan;
+    tl_schedule *schedule = window->schedule;
     if (child->role == TL_ROLE_LOOP)
         return lower_loop(window, child);
     if (child->role == TL_ROLE_SIDE_BY_SIDE)
         return lower_items(window, child);
-    const int32_t guard = plan->ops.count;
-    TL_TRY(tl_add_op(plan, child,
+    const int32_t guard = schedule->ops.count;
+    TL_TRY(tl_add_op(schedule, child,
                      child->condition ? (tl_op){.kind = TL_OP_WHEN, .condition = child->condition->address}
                                       : (tl_op){.kind = TL_OP_EVERY, .period = child->period}));
     TL_TRY(lower_items(window, child));
-    plan->ops.items[guard].target = plan->ops.count;
+    schedule->ops.items[guard].target = schedule->ops.count;
     return TL_OK;
 }
 
 /* A segment is a run of launches that nothing jumps into. */
-static void mark_segments(tl_plan_data *plan)
+static void mark_segments(tl_schedule *schedule)
 {
-    tl_op *ops = plan->ops.items;
-    for (int32_t i = 0; i < plan->ops.count; i++)
-        if ((ops[i].kind == TL_OP_EVERY || ops[i].kind == TL_OP_WHEN) &&
-            ops[ops[i].target].kind <= TL_OP_FORK)
+    tl_op *ops = schedule->ops.items;
+    for (int32_t i = 0; i < schedule->ops.count; i++)
+        if ((ops[i].kind == TL_OP_EVERY || ops[i].kind == TL_OP_WHEN) && tl_is_launch(&ops[ops[i].target]))
             ops[ops[i].target].segment = 1;
-    for (int32_t i = 0, start = 0; i < plan->ops.count; i++) {
-        if (ops[i].kind > TL_OP_FORK)
+    for (int32_t i = 0, start = 0; i < schedule->ops.count; i++) {
+        if (!tl_is_launch(&ops[i]))
             continue;
-        if (ops[i].segment || ops[i - 1].kind > TL_OP_FORK)
+        if (ops[i].segment || !tl_is_launch(&ops[i - 1]))
             start = i;
         ops[start].segment = i - start + 1;
     }
@@ -185,31 +190,52 @@ static void mark_segments(tl_plan_data *plan)
 
 /* The guess is that loops go on, which the second pass knows enough to follow. A wrong one wastes a launch.
  */
-static void guess_next_modules(tl_plan_data *plan)
+static void guess_next_modules(tl_schedule *schedule)
 {
-    tl_op *ops = plan->ops.items;
+    tl_op *ops = schedule->ops.items;
     for (int pass = 0; pass < 2; pass++)
-        for (int32_t i = plan->ops.count - 1, module = 0; i >= 0; i--) {
+        for (int32_t i = schedule->ops.count - 1, module = 0; i >= 0; i--) {
             if (ops[i].kind == TL_OP_NEXT && pass == 1)
-                module = ops[plan->layouts.items[ops[i].loop].test].next_module;
+                module = ops[schedule->layouts.items[ops[i].loop].test].next_module;
             if (ops[i].kind == TL_OP_BLOCK && ops[i].module != TL_NO_MODULE)
                 module = ops[i].module;
             ops[i].next_module = module;
         }
 }
 
-tl_status tl_lower(tl_plan_data *plan)
+tl_status tl_make_schedule(tl_loop *loop, tl_tuning tuning, tl_schedule **made)
 {
-    tl_window window = {.plan = plan};
+    tl_schedule *schedule = *made = tl_zeroed(1, sizeof *schedule);
+    if (!schedule)
+        return TL_ERROR_MEMORY;
+    schedule->tuning = tuning;
+    TL_TRY(tl_survey(schedule, loop));
+    tl_window window = {.schedule = schedule};
     for (int field = 0; field < TL_MAX_SWAPPED; field++)
         window.name[field] = (uint8_t)field;
-    const tl_status status = lower_loop(&window, plan->loop);
+    const tl_status status = lower_loop(&window, loop);
     free(window.nodes.items);
     free(window.touches.items);
     free(window.swaps.items);
     free(window.order.items);
     TL_TRY(status);
-    mark_segments(plan);
-    guess_next_modules(plan);
-    return plan->context->backend->on_gpu ? tl_add_passes(plan) : TL_OK;
+    mark_segments(schedule);
+    guess_next_modules(schedule);
+    return schedule->tuning.makes_grids ? tl_add_passes(schedule) : TL_OK;
+}
+
+void tl_free_schedule(tl_schedule *schedule)
+{
+    if (!schedule)
+        return;
+    const tl_schedule all = *schedule;
+    void *const blocks[] = {
+        all.fields.items,     all.loops.items,      all.modules.items,    all.numbers.slots,
+        all.ops.items,        all.notes.items,      all.groups.items,     all.outlines.items,
+        all.tasks.items,      all.task_items.items, all.finishes.items,   all.finish_items.items,
+        all.calls.items,      all.call_items.items, all.stages.items,     all.operands.items,
+        all.wides.items,      all.passes.items,     all.patches.items,    all.layouts.items,
+        all.footprints.items, all.constants.items,  all.parameters.items, schedule};
+    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
+        free(blocks[i]);
 }

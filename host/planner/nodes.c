@@ -1,30 +1,31 @@
 /* Turns a step into its operands, its touches and its nodes. */
-#include "planner.h"
+#include "window.h"
 
 #include <string.h>
 
 /* Values of any type may lie here, so each starts on a boundary that suits them all. */
-tl_status tl_add_constant(tl_plan_data *plan, const void *value, size_t bytes, int32_t *offset)
+tl_status tl_add_constant(tl_schedule *schedule, const void *value, size_t bytes, int32_t *offset)
 {
-    const size_t start = (size_t)tl_round_up(plan->constants.count, bytes > 16 ? 64 : bytes > 8 ? 16 : 8);
-    TL_TRY(TL_EXTEND(plan->constants, start - (size_t)plan->constants.count + bytes));
+    const size_t start = (size_t)tl_round_up(schedule->constants.count, bytes > 16 ? 64 : bytes > 8 ? 16 : 8);
+    TL_TRY(TL_EXTEND(schedule->constants, start - (size_t)schedule->constants.count + bytes));
     if (value)
-        memcpy(plan->constants.items + start, value, bytes);
+        memcpy(schedule->constants.items + start, value, bytes);
     *offset = (int32_t)start;
     return TL_OK;
 }
 
 static tl_status add_operand(tl_window *window, const tl_item *step, int index)
 {
-    tl_plan_data *plan = window->plan;
+    tl_schedule *schedule = window->schedule;
     const tl_declaration *declaration = &step->step->declarations()[index];
     const tl_binding *binding = &step->bindings[index];
     tl_operand operand = {0};
     int32_t offset = 0;
     if (binding->field) {
         const tl_field *root = binding->field->root;
-        operand.swapped = root->index < plan->swapped_count;
-        operand.field = operand.swapped ? window->name[root->index] : root->index;
+        const int32_t number = tl_number_of(schedule, root);
+        operand.swapped = number < schedule->swapped_count;
+        operand.field = operand.swapped ? window->name[number] : number;
         operand.offset = tl_field_offset(binding->field);
         operand.address = declaration->type ? NULL : root->address;
         for (int axis = 0; axis < 4; axis++)
@@ -33,20 +34,20 @@ static tl_status add_operand(tl_window *window, const tl_item *step, int index)
         operand.offset = binding->loop->depth;
         operand.address = &binding->loop->board->flag;
     } else {
-        TL_TRY(tl_add_constant(plan, binding->parameters ? NULL : step->bytes + declaration->binding,
+        TL_TRY(tl_add_constant(schedule, binding->parameters ? NULL : step->bytes + declaration->binding,
                                declaration->size, &offset));
         operand.offset = offset;
         if (!binding->parameters && declaration->size <= sizeof operand.value)
             memcpy(operand.value, step->bytes + declaration->binding, declaration->size);
     }
     if (binding->parameters)
-        TL_TRY(
-            TL_APPEND(plan->parameters, (tl_parameter_copy){binding->parameters, offset, declaration->size}));
+        TL_TRY(TL_APPEND(schedule->parameters,
+                         (tl_parameter_copy){binding->parameters, offset, declaration->size}));
     if (tl_is_reduction(declaration->kind)) {
-        operand.address = plan->partials + plan->partials_used;
-        plan->partials_used += tl_partials_room(&step->box);
+        operand.offset = (int64_t)schedule->partial_count;
+        schedule->partial_count += tl_partials_room(&step->box);
     }
-    return TL_APPEND(plan->operands, operand);
+    return TL_APPEND(schedule->operands, operand);
 }
 
 /* A reduction's scalar is written by the finish, and all else is touched by the step itself. Until it is
@@ -57,9 +58,9 @@ static tl_status add_node(tl_window *window, tl_node node)
     node.first_touch = window->touches.count;
     for (int i = 0; i < step->binding_count; i++) {
         const tl_kind kind = step->step->declarations()[i].kind;
-        const int32_t field = window->plan->operands.items[node.first_operand + i].field;
+        const int32_t field = window->schedule->operands.items[node.first_operand + i].field;
         if ((step->bindings[i].field || kind == TL_KIND_FLAG) && tl_is_reduction(kind) == node.finishes)
-            TL_TRY(TL_APPEND(window->touches, tl_touch_of(window->plan, step, i, field)));
+            TL_TRY(TL_APPEND(window->touches, tl_touch_of(window->schedule, step, i, field)));
     }
     node.touch_count = window->touches.count - node.first_touch;
     if (node.finishes && node.touch_count == 0)
@@ -81,8 +82,8 @@ tl_status tl_add_nodes(tl_window *window, const tl_item *step, bool lazy)
 {
     tl_node node = {.item = step,
                     .lazy = lazy,
-                    .module = tl_module_of(window->plan, step->step),
-                    .first_operand = window->plan->operands.count};
+                    .module = tl_number_of(window->schedule, step->step->module),
+                    .first_operand = window->schedule->operands.count};
     for (int i = 0; i < step->binding_count; i++)
         TL_TRY(add_operand(window, step, i));
     TL_TRY(add_node(window, node));

@@ -1,32 +1,37 @@
 /* Gives each wide launch of a GPU its kernel, its grid and its argument, as pass.h lays that out. */
-#include "planner.h"
+#include "window.h"
 
 /* Copies a task's operands to the argument, and has each launch fill in the words that change. A field that
  * follows the point is given by its element at `corner`. */
-static tl_status resolve(tl_plan_data *plan, int32_t task, int32_t first_word, const int32_t corner[3],
+static tl_status resolve(tl_schedule *schedule, int32_t task, int32_t first_word, const int32_t corner[3],
                          tl_operand *copies)
 {
-    const tl_item *step = plan->task_items.items[task];
+    const tl_item *step = schedule->task_items.items[task];
     for (int32_t i = 0; i < step->binding_count; i++) {
         const tl_declaration *declaration = &step->step->declarations()[i];
-        tl_operand operand = plan->operands.items[plan->tasks.items[task].first_operand + i];
+        tl_operand operand = schedule->operands.items[schedule->tasks.items[task].first_operand + i];
         const int32_t position = (int32_t)(sizeof(tl_pass) + (size_t)(first_word + i) * sizeof(tl_word));
         for (int axis = 0; tl_is_near(declaration->kind) && axis < 3; axis++)
             operand.offset += corner[axis] * operand.stride[axis] * (int64_t)declaration->size;
         copies[first_word + i] = operand;
         if (declaration->type || declaration->kind == TL_KIND_ITERATION)
-            TL_TRY(TL_APPEND(plan->patches, (tl_patch){position, declaration->type ? operand.field : -1,
-                                                       operand.swapped, operand.offset}));
+            TL_TRY(TL_APPEND(schedule->patches, (tl_patch){position, declaration->type ? operand.field : -1,
+                                                           operand.swapped, operand.offset}));
     }
     return TL_OK;
 }
 
-static tl_status add_argument(tl_plan_data *plan, size_t bytes, tl_kernel_call *call, tl_pass **pass)
+static tl_pass *pass_of(tl_schedule *schedule, const tl_kernel_call *call)
 {
-    call->arguments = plan->passes.count;
+    return (tl_pass *)(void *)(schedule->passes.items + call->arguments);
+}
+
+static tl_status add_argument(tl_schedule *schedule, size_t bytes, tl_kernel_call *call, tl_pass **pass)
+{
+    call->arguments = schedule->passes.count;
     call->argument_bytes = (int32_t)bytes;
-    TL_TRY(TL_EXTEND(plan->passes, bytes));
-    *pass = tl_pass_of(plan, call);
+    TL_TRY(TL_EXTEND(schedule->passes, bytes));
+    *pass = pass_of(schedule, call);
     return TL_OK;
 }
 
@@ -41,88 +46,90 @@ static bool has_lean_strides(const tl_item *step)
     return true;
 }
 
-static tl_status add_one_step(tl_plan_data *plan, int32_t task, tl_spread spread, tl_wide *wide)
+static tl_status add_one_step(tl_schedule *schedule, int32_t task, tl_spread spread, tl_wide *wide)
 {
-    const tl_item *step = plan->task_items.items[task];
+    const tl_item *step = schedule->task_items.items[task];
     const size_t count = (size_t)step->binding_count;
     tl_pass *pass;
     wide->entry = TL_FIRST_SOLO + step->step->index;
-    TL_TRY(add_argument(plan, sizeof *pass + count * (sizeof(tl_word) + sizeof(tl_operand)), &wide->call,
+    TL_TRY(add_argument(schedule, sizeof *pass + count * (sizeof(tl_word) + sizeof(tl_operand)), &wide->call,
                         &pass));
     pass->spread = spread;
-    return resolve(plan, task, 0, spread.corner,
+    return resolve(schedule, task, 0, spread.corner,
                    (tl_operand *)(void *)((tl_word *)(void *)(pass + 1) + count));
 }
 
-static int32_t operands_in(const tl_plan_data *plan, const tl_group *group)
+static int32_t operands_in(const tl_schedule *schedule, const tl_group *group)
 {
     int32_t count = 0;
     for (int32_t task = group->first_task; task < group->first_task + group->task_count; task++)
-        count += plan->task_items.items[task]->binding_count;
+        count += schedule->task_items.items[task]->binding_count;
     return count;
 }
 
 /* The argument ends with the last operand that it has, which is all that a launch needs to copy. */
-static tl_status add_one_group(tl_plan_data *plan, const tl_group *group, tl_wide *wide)
+static tl_status add_one_group(tl_schedule *schedule, const tl_group *group, tl_wide *wide)
 {
     tl_pass *pass;
     wide->entry = TL_ONE_GROUP;
-    TL_TRY(add_argument(plan, sizeof(tl_group_pass), &wide->call, &pass));
+    TL_TRY(add_argument(schedule, sizeof(tl_group_pass), &wide->call, &pass));
     tl_group_pass *argument = (tl_group_pass *)pass;
     int32_t words = 0;
     pass->group = *group;
     for (int32_t i = 0; i < group->task_count; i++) {
-        argument->tasks[i] = plan->tasks.items[group->first_task + i];
+        argument->tasks[i] = schedule->tasks.items[group->first_task + i];
         argument->tasks[i].first_operand = words;
-        TL_TRY(resolve(plan, group->first_task + i, words, (const int32_t[3]){0}, argument->operands));
-        words += plan->task_items.items[group->first_task + i]->binding_count;
+        TL_TRY(resolve(schedule, group->first_task + i, words, (const int32_t[3]){0}, argument->operands));
+        words += schedule->task_items.items[group->first_task + i]->binding_count;
     }
     wide->call.argument_bytes -= (TL_GROUP_OPERANDS - words) * (int32_t)sizeof(tl_operand);
     return TL_OK;
 }
 
-static tl_status add_any_stage(tl_plan_data *plan, const tl_stage *stage, tl_wide *wide)
+static tl_status add_any_stage(tl_schedule *schedule, const tl_stage *stage, tl_wide *wide)
 {
     tl_pass *pass;
     wide->entry = TL_ANY_STAGE;
-    TL_TRY(add_argument(plan, sizeof *pass, &wide->call, &pass));
+    TL_TRY(add_argument(schedule, sizeof *pass, &wide->call, &pass));
     pass->stage = *stage;
     return TL_OK;
 }
 
-static tl_status choose_kernel(tl_plan_data *plan, const tl_op *op, tl_wide *wide)
+static tl_status choose_kernel(tl_schedule *schedule, const tl_op *op, tl_wide *wide)
 {
-    const tl_stage *stage = &plan->stages.items[op->first];
-    const tl_group *group = &plan->groups.items[stage->first_group];
-    const tl_loop_layout *loop = &plan->layouts.items[op->loop];
-    const bool repeats = loop->most_repeats > 1 && op == &plan->ops.items[loop->test + 1];
+    const tl_stage *stage = &schedule->stages.items[op->first];
+    const tl_group *group = &schedule->groups.items[stage->first_group];
+    const tl_loop_layout *loop = &schedule->layouts.items[op->loop];
+    const bool repeats = loop->most_repeats > 1 && op == &schedule->ops.items[loop->test + 1];
     const bool one_group = stage->group_count == 1 && !repeats;
-    const tl_card card = {plan->context->multiprocessors,
-                          tl_threads_for(plan, op->ending.first, op->ending.count)};
+    const tl_card card = {schedule->tuning.multiprocessors,
+                          tl_threads_for(schedule, op->ending.first, op->ending.count)};
     tl_spread spread;
-    if (one_group && group->task_count == 1 && has_lean_strides(plan->task_items.items[group->first_task]) &&
-        tl_spread_task(&plan->tasks.items[group->first_task],
-                       plan->outlines.items[stage->first_group].reduces_if_live, card, &spread, &wide->call))
-        return add_one_step(plan, group->first_task, spread, wide);
+    if (one_group && group->task_count == 1 &&
+        has_lean_strides(schedule->task_items.items[group->first_task]) &&
+        tl_spread_task(&schedule->tasks.items[group->first_task],
+                       schedule->outlines.items[stage->first_group].reduces_if_live, card, &spread,
+                       &wide->call))
+        return add_one_step(schedule, group->first_task, spread, wide);
     tl_spread_tiles(stage->tiles, card, &wide->call);
-    if (one_group && group->task_count <= TL_GROUP_TASKS && operands_in(plan, group) <= TL_GROUP_OPERANDS)
-        return add_one_group(plan, group, wide);
-    return add_any_stage(plan, stage, wide);
+    if (one_group && group->task_count <= TL_GROUP_TASKS && operands_in(schedule, group) <= TL_GROUP_OPERANDS)
+        return add_one_group(schedule, group, wide);
+    return add_any_stage(schedule, stage, wide);
 }
 
-tl_status tl_add_passes(tl_plan_data *plan)
+tl_status tl_add_passes(tl_schedule *schedule)
 {
-    for (tl_op *op = plan->ops.items; op < plan->ops.items + plan->ops.count; op++) {
+    for (tl_op *op = schedule->ops.items; op < schedule->ops.items + schedule->ops.count; op++) {
         if (op->kind != TL_OP_WIDE)
             continue;
-        const int32_t first_patch = plan->patches.count;
+        const int32_t first_patch = schedule->patches.count;
         tl_wide wide = {0};
-        TL_TRY(choose_kernel(plan, op, &wide));
+        TL_TRY(choose_kernel(schedule, op, &wide));
         wide.call.first_patch = first_patch;
-        wide.call.patch_count = plan->patches.count - first_patch;
-        tl_pass_of(plan, &wide.call)->ending = op->ending;
-        op->wide = plan->wides.count;
-        TL_TRY(TL_APPEND(plan->wides, wide));
+        wide.call.patch_count = schedule->patches.count - first_patch;
+        pass_of(schedule, &wide.call)->ending = op->ending;
+        op->wide = schedule->wides.count;
+        TL_TRY(TL_APPEND(schedule->wides, wide));
     }
     return TL_OK;
 }

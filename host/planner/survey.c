@@ -1,9 +1,9 @@
 /* The first step of planning: numbers the loops, fields and modules, and finds which fields share memory. */
-#include "planner.h"
+#include "window.h"
 
 #include <string.h>
 
-static tl_status note_field(tl_plan_data *plan, tl_field *field)
+static tl_status note_field(tl_schedule *schedule, tl_field *field)
 {
     if (!field)
         return TL_OK;
@@ -11,45 +11,36 @@ static tl_status note_field(tl_plan_data *plan, tl_field *field)
     /* A view needs no buffer of its own. It is listed so that a later run notices if it has been destroyed.
      */
     if (field != field->root)
-        TL_TRY(note_field(plan, field->root));
-    if (field->index < plan->fields.count && plan->fields.items[field->index].field == field)
+        TL_TRY(note_field(schedule, field->root));
+    if (tl_find_number(&schedule->numbers, field) >= 0)
         return TL_OK;
-    field->index = plan->fields.count;
-    return TL_APPEND(plan->fields, (tl_planned_field){.field = field, .space = field->index});
+    const int32_t number = schedule->fields.count;
+    TL_TRY(tl_give_number(&schedule->numbers, field, number));
+    return TL_APPEND(schedule->fields, (tl_planned_field){.field = field, .space = number});
 }
 
-static tl_status note_swaps(tl_plan_data *plan, const tl_loop *loop)
+static tl_status note_swaps(tl_schedule *schedule, const tl_loop *loop)
 {
     for (int32_t i = 0; i < loop->items.count; i++) {
         const tl_item *item = &loop->items.items[i];
         if (item->kind == TL_ITEM_LOOP)
-            TL_TRY(note_swaps(plan, item->child));
+            TL_TRY(note_swaps(schedule, item->child));
         for (int side = 0; item->kind == TL_ITEM_SWAP && side < 2; side++)
-            TL_TRY(note_field(plan, item->bindings[side].field));
+            TL_TRY(note_field(schedule, item->bindings[side].field));
     }
-    if (plan->fields.count > TL_MAX_SWAPPED)
+    if (schedule->fields.count > TL_MAX_SWAPPED)
         return tl_fail(TL_ERROR_ARGUMENT, "loop \"%s\" swaps more fields than the limit of %d",
-                       plan->loop->name, TL_MAX_SWAPPED);
+                       loop->root->name, TL_MAX_SWAPPED);
     return TL_OK;
 }
 
-int32_t tl_module_of(const tl_plan_data *plan, const tl_step *step)
+static tl_status note_item(tl_schedule *schedule, const tl_item *item)
 {
-    int32_t index = 0;
-    while (index < plan->modules.count && plan->modules.items[index] != step->module)
-        index++;
-    return index;
-}
-
-static tl_status note_item(tl_plan_data *plan, const tl_item *item)
-{
-    plan->has_calls = plan->has_calls || item->kind == TL_ITEM_CALL;
+    schedule->has_calls = schedule->has_calls || item->kind == TL_ITEM_CALL;
     for (int i = 0; i < item->binding_count; i++) {
         const tl_binding *binding = &item->bindings[i];
         const bool of_step = item->kind == TL_ITEM_STEP;
-        TL_TRY(note_field(plan, binding->field));
-        if (of_step && tl_is_reduction(item->step->declarations()[i].kind))
-            plan->partial_count += tl_partials_room(&item->box);
+        TL_TRY(note_field(schedule, binding->field));
         if (of_step ? item->step->declarations()[i].kind != TL_KIND_FLAG
                     : binding->argument != TL_ARGUMENT_FLAG)
             continue;
@@ -58,15 +49,22 @@ static tl_status note_item(tl_plan_data *plan, const tl_item *item)
                            "\"%s\" takes the flag of loop \"%s\", which is counted and never looks at it: "
                            "use tl_loop_until_flag()",
                            tl_item_name(item), binding->loop->name);
-        plan->layouts.items[binding->loop->index].flag_is_shared = 1;
+        schedule->layouts.items[tl_number_of(schedule, binding->loop)].flag_is_shared = 1;
     }
-    if (item->kind == TL_ITEM_STEP && plan->context->backend->on_gpu &&
-        tl_module_of(plan, item->step) == plan->modules.count)
-        return TL_APPEND(plan->modules, item->step->module);
-    return TL_OK;
+    if (item->kind != TL_ITEM_STEP || !schedule->tuning.makes_grids ||
+        tl_find_number(&schedule->numbers, item->step->module) >= 0)
+        return TL_OK;
+    TL_TRY(tl_give_number(&schedule->numbers, item->step->module, schedule->modules.count));
+    return TL_APPEND(schedule->modules, item->step->module);
 }
 
-static tl_status note_loop(tl_plan_data *plan, tl_loop *loop)
+/* tl_keep_sample() needs an odd number. */
+static int32_t history_slots(const tl_loop *loop)
+{
+    return loop->history_capacity < 2 ? 0 : (int32_t)(loop->history_capacity | 1);
+}
+
+static tl_status note_loop(tl_schedule *schedule, tl_loop *loop)
 {
     if (loop->role == TL_ROLE_LOOP) {
         if (loop->rule_kind == TL_RULE_NONE)
@@ -74,25 +72,28 @@ static tl_status note_loop(tl_plan_data *plan, tl_loop *loop)
                            "loop \"%s\" has no stop rule: call tl_loop_repeat(), tl_loop_until() or "
                            "tl_loop_until_flag()",
                            loop->name);
-        loop->index = plan->loops.count;
-        TL_TRY(TL_APPEND(plan->loops, loop));
-        TL_TRY(TL_APPEND(plan->layouts,
-                         (tl_loop_layout){.parent = loop->parent ? loop->parent->counter->index : -1,
-                                          .depth = loop->depth,
-                                          .most_repeats = 1,
-                                          .period = 1,
-                                          .value = loop->value ? loop->value->address : NULL,
-                                          .reference = loop->reference ? loop->reference->address : NULL,
-                                          .board = loop->board}));
+        TL_TRY(tl_give_number(&schedule->numbers, loop, schedule->loops.count));
+        TL_TRY(TL_APPEND(schedule->loops, loop));
+        TL_TRY(TL_APPEND(
+            schedule->layouts,
+            (tl_loop_layout){.parent = loop->parent ? tl_number_of(schedule, loop->parent->counter) : -1,
+                             .depth = loop->depth,
+                             .most_repeats = 1,
+                             .period = 1,
+                             .value = loop->value ? loop->value->address : NULL,
+                             .reference = loop->reference ? loop->reference->address : NULL,
+                             .history_slots = history_slots(loop),
+                             .board = loop->board}));
     }
-    TL_TRY(note_field(plan, loop->value));
-    TL_TRY(note_field(plan, loop->reference));
-    TL_TRY(note_field(plan, loop->condition));
+    TL_TRY(note_field(schedule, loop->value));
+    TL_TRY(note_field(schedule, loop->reference));
+    TL_TRY(note_field(schedule, loop->condition));
     for (int32_t i = 0; i < loop->items.count; i++) {
         const tl_item *item = &loop->items.items[i];
-        TL_TRY(item->kind == TL_ITEM_LOOP ? note_loop(plan, item->child) : note_item(plan, item));
+        TL_TRY(item->kind == TL_ITEM_LOOP ? note_loop(schedule, item->child) : note_item(schedule, item));
     }
-    if (loop->rule_kind == TL_RULE_FLAG && !plan->layouts.items[loop->index].flag_is_shared)
+    if (loop->rule_kind == TL_RULE_FLAG &&
+        !schedule->layouts.items[tl_number_of(schedule, loop)].flag_is_shared)
         return tl_fail(TL_ERROR_ARGUMENT,
                        "loop \"%s\" stops on the flag, but no kernel takes TL_FLAG and no step TL_STOP_FLAG",
                        loop->name);
@@ -112,40 +113,41 @@ static bool same_layout(const tl_field *a, const tl_field *b)
            memcmp(a->size, b->size, sizeof a->size) == 0;
 }
 
-static void join_spaces(tl_plan_data *plan, int32_t first, int32_t second)
+static void join_spaces(tl_schedule *schedule, int32_t first, int32_t second)
 {
-    tl_planned_field *fields = plan->fields.items;
+    tl_planned_field *fields = schedule->fields.items;
     const int32_t kept = (int32_t)tl_least(fields[first].space, fields[second].space);
     const int32_t gone = (int32_t)tl_greatest(fields[first].space, fields[second].space);
     fields[kept].irregular = fields[kept].irregular || fields[gone].irregular ||
                              !same_layout(fields[first].field, fields[second].field);
-    for (int32_t i = gone; kept != gone && i < plan->fields.count; i++)
+    for (int32_t i = gone; kept != gone && i < schedule->fields.count; i++)
         if (fields[i].space == gone)
             fields[i].space = kept;
 }
 
 /* Only memory whose address the user holds can lie under two fields. */
-static tl_status find_shared_memory(tl_plan_data *plan)
+static tl_status find_shared_memory(tl_schedule *schedule)
 {
-    const tl_planned_field *fields = plan->fields.items;
-    for (int32_t first = 0; first < plan->fields.count; first++)
-        for (int32_t second = first + 1; fields[first].field->home && second < plan->fields.count; second++) {
+    const tl_planned_field *fields = schedule->fields.items;
+    for (int32_t first = 0; first < schedule->fields.count; first++)
+        for (int32_t second = first + 1; fields[first].field->home && second < schedule->fields.count;
+             second++) {
             if (!overlap(fields[first].field, fields[second].field))
                 continue;
-            if (first < plan->swapped_count)
+            if (first < schedule->swapped_count)
                 return tl_fail(TL_ERROR_ARGUMENT,
                                "loop \"%s\" swaps a field that shares memory with another of its fields: use "
                                "a view of it instead",
-                               plan->loop->name);
-            join_spaces(plan, first, second);
+                               schedule->loops.items[0]->name);
+            join_spaces(schedule, first, second);
         }
     return TL_OK;
 }
 
-tl_status tl_survey(tl_plan_data *plan)
+tl_status tl_survey(tl_schedule *schedule, tl_loop *loop)
 {
-    TL_TRY(note_swaps(plan, plan->loop));
-    plan->swapped_count = plan->fields.count;
-    TL_TRY(note_loop(plan, plan->loop));
-    return find_shared_memory(plan);
+    TL_TRY(note_swaps(schedule, loop));
+    schedule->swapped_count = schedule->fields.count;
+    TL_TRY(note_loop(schedule, loop));
+    return find_shared_memory(schedule);
 }

@@ -1,5 +1,5 @@
 /* How a box falls into a GPU's tiles, and into the chunks of a reduction. */
-#include "planner.h"
+#include "window.h"
 
 enum {
     LANE_BITS = 5,
@@ -146,14 +146,14 @@ bool tl_spread_task(const tl_task *task, bool reduces, tl_card card, tl_spread *
     }
 }
 
-uint32_t tl_threads_for(const tl_plan_data *plan, int32_t first_stage, int32_t count)
+uint32_t tl_threads_for(const tl_schedule *schedule, int32_t first_stage, int32_t count)
 {
     int64_t most = 1;
     for (int32_t index = first_stage; index < first_stage + count; index++) {
-        const tl_stage *stage = &plan->stages.items[index];
+        const tl_stage *stage = &schedule->stages.items[index];
         int64_t warps = stage->tiles;
         for (int32_t k = 0; k < stage->finish_count; k++)
-            warps += tl_divide_up(plan->finishes.items[stage->first_finish + k].count, TL_CHUNK);
+            warps += tl_divide_up(schedule->finishes.items[stage->first_finish + k].count, TL_CHUNK);
         most = tl_greatest(most, warps);
     }
     return (uint32_t)tl_least(most * TL_LANES, TL_BLOCK_THREADS);

@@ -63,8 +63,9 @@ enum { TL_SMALL_VALUE = 32 };
 typedef struct tl_operand {
     int32_t field;   /* its index among the program's fields */
     int32_t swapped; /* whether the program swaps it */
-    int64_t offset;  /* bytes into the field or the constants; for an iteration number, the loop's depth */
-    void *address;   /* of a scalar, a flag, or a reduction's partial results */
+    int64_t
+        offset;    /* bytes into the field or the constants, a reduction's first partial, or a loop's depth */
+    void *address; /* of a scalar or a flag */
     union {
         int64_t stride[4];          /* of a field, in elements: x, y, z, component */
         char value[TL_SMALL_VALUE]; /* a copy of a small TL_VALUE */
@@ -101,6 +102,7 @@ typedef struct tl_site {
     const tl_frame *frame;
     void *const *buffers;
     const char *constants;
+    double *partials;
     int32_t live; /* compute the reductions */
     /* In a launch that repeats: the iterations of the loop at `depth` that are done, how often the loop's
      * swaps have happened meanwhile (modulo their period), and what those swaps do. */

@@ -11,7 +11,7 @@ enum {
     TL_NO_MODULE = -1
 };
 
-/* A loop is  ENTER, before-items, TEST, items, NEXT.  The first three kinds are launches. */
+/* A loop is  ENTER, before-items, TEST, items, NEXT. */
 typedef enum tl_op_kind {
     TL_OP_WIDE,   /* one stage, over many blocks, and an ending that the last of them runs */
     TL_OP_KERNEL, /* a user's kernel */
@@ -35,18 +35,29 @@ typedef struct tl_ending {
 typedef struct tl_op {
     tl_op_kind kind;
     int32_t loop;         /* the innermost that holds it */
-    int32_t first, count; /* its stages or kernel calls; for a swap, the two fields */
-    int32_t target;       /* where EVERY and WHEN skip to */
-    int32_t lazy;         /* it only finishes lazy reductions */
-    tl_ending ending;     /* of a WIDE op */
-    int32_t wide;         /* its place among the wide launches */
-    int32_t module;       /* of its steps */
-    int32_t next_module;  /* of the first BLOCK from here on that has steps */
-    int32_t segment;      /* at the start of an unbroken run of launches, their number */
-    int64_t work;         /* towards the next poll */
-    int64_t period;       /* of EVERY */
+    int32_t first, count; /* its stages or kernel calls */
+    uint8_t swapped[2];
+    int32_t target;      /* where EVERY and WHEN skip to */
+    int32_t lazy;        /* it only finishes lazy reductions */
+    tl_ending ending;    /* of a WIDE op */
+    int32_t wide;        /* its place among the wide launches */
+    int32_t module;      /* of its steps */
+    int32_t next_module; /* of the first BLOCK from here on that has steps */
+    int32_t segment;     /* at the start of an unbroken run of launches, their number */
+    int64_t work;        /* towards the next poll */
+    int64_t period;      /* of EVERY */
     const double *condition;
 } tl_op;
+
+TL_INLINE int tl_is_launch(const tl_op *op)
+{
+    return op->kind == TL_OP_WIDE || op->kind == TL_OP_KERNEL || op->kind == TL_OP_FORK;
+}
+
+TL_INLINE int tl_is_work(const tl_op *op)
+{
+    return tl_is_launch(op) || op->kind == TL_OP_BLOCK;
+}
 
 /* Groups that do not depend on one another, and reductions to finish. */
 typedef struct tl_stage {
@@ -68,7 +79,7 @@ typedef struct tl_group {
 } tl_group;
 
 typedef struct tl_finish {
-    double *partials; /* followed by room for each further level of the tree */
+    int64_t first_partial; /* followed by room for each further level of the tree */
     double *scalar;
     int64_t count;
     tl_kind kind;
@@ -165,6 +176,11 @@ typedef enum tl_start_mode {
     TL_START_ABANDON   /* after a host call that failed */
 } tl_start_mode;
 
+TL_INLINE int tl_begins_run(tl_start_mode mode)
+{
+    return mode == TL_START_FRESH || mode == TL_START_RESUME;
+}
+
 /* What the host sets for each launch. */
 typedef struct tl_settings {
     tl_start_mode mode;
@@ -209,6 +225,7 @@ typedef struct tl_tables {
     const tl_operand *operands;
     void **buffers; /* of each field when the run started; the swapped fields come first */
     const char *constants;
+    double *partials;
 } tl_tables;
 
 typedef struct tl_program {

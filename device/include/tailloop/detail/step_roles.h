@@ -50,8 +50,8 @@
 #define TL_LOAD_OUTPUT(kind, binding, type, name) \
     type *const tl_local_##name = (type *)tl_at->operands[++tl_index].address;
 #define TL_LOAD_COUNTER(name) const int64_t tl_local_##name = tl_iteration_number(tl_at, ++tl_index);
-#define TL_LOAD_REDUCTION(kind, name)                                              \
-    double *const tl_local_##name = (double *)tl_at->operands[++tl_index].address; \
+#define TL_LOAD_REDUCTION(kind, name)                                                     \
+    double *const tl_local_##name = tl_at->partials + tl_at->operands[++tl_index].offset; \
     TL_LOAD_LANES(kind, name)
 
 /* Arguments of the body at the point tl_here. */

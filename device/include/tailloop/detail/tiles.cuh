@@ -165,6 +165,7 @@ TL_INLINE void tl_run_tile(const tl_tables &tables, const tl_stage &stage, const
     site.frame = frame;
     site.buffers = tables.buffers;
     site.constants = tables.constants;
+    site.partials = tables.partials;
     site.depth = stage.depth;
     site.permutation = (const uint8_t *)tables.constants + stage.permutation;
     for (int32_t first = 0;;) {

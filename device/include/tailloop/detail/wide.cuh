@@ -155,6 +155,7 @@ __global__ void tl_one_step(const __grid_constant__ tl_solo_pass<Step::declarati
     tl_site site = {};
     site.operands = argument.operands;
     site.constants = pass.tables.constants;
+    site.partials = pass.tables.partials;
     site.live = live | pass.spread.always_live;
     site.resolved = 1;
     site.words = words;
@@ -174,6 +175,7 @@ __global__ void tl_one_group(const __grid_constant__ tl_group_pass argument)
     const tl_place_in_group place = tl_place_of(&pass.group, tl_warp_in_grid());
     tl_site site = {};
     site.constants = pass.tables.constants;
+    site.partials = pass.tables.partials;
     site.resolved = 1;
     for (int32_t task = 0; task < pass.group.task_count; task++) {
         site.task = &argument.tasks[task];

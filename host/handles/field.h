@@ -4,6 +4,8 @@
 
 #include "context.h"
 
+#include <tailloop/detail/program.h>
+
 struct tl_field {
     tl_context *context;
     tl_field *root; /* itself, unless it is a view */
@@ -21,7 +23,6 @@ struct tl_field {
     void *home;           /* the address that the user holds */
     void *const *pending; /* where the last run that swaps it, not yet collected, will leave its address */
     void *parked;         /* its current buffer during a host call, if that loop swaps it */
-    int32_t index;        /* in the plan that is being made */
 };
 
 /* A field of one element, so that the planner needs no second kind of memory. */

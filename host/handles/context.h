@@ -1,11 +1,9 @@
-/* What an engine is. A new one is one file in engines/ and one entry in the table of context.c. */
-#ifndef TAILLOOP_ENGINE_H
-#define TAILLOOP_ENGINE_H
+/* A context from the inside, and what it needs of the layers above: memory, and an end to its runs. */
+#ifndef TAILLOOP_HANDLES_CONTEXT_H
+#define TAILLOOP_HANDLES_CONTEXT_H
 
-#include <tailloop/detail/program.h>
-#include <tailloop/tailloop.h>
-
-typedef struct tl_plan_data tl_plan_data;
+#include "common/error.h"
+#include "common/list.h"
 
 typedef enum tl_place {
     TL_ON_ENGINE, /* where the steps run */
@@ -37,26 +35,35 @@ typedef struct tl_backend {
     tl_status (*find_argument)(tl_context *context, const tl_kernel *kernel, int index, size_t *position);
 } tl_backend;
 
-typedef struct tl_engine_class {
+struct tl_context {
+    tl_engine engine;
+    const struct tl_engine_class *class;
     const tl_backend *backend;
-    bool reference;       /* it takes the items as they are, never from the planner */
-    bool repeats;         /* it can do several iterations in one launch */
-    int64_t small_rounds; /* a step of no more rounds of one warp is not worth a launch or a barrier */
-    int64_t poll_work;    /* points times fields between two looks for a cancel */
-    tl_status (*probe)(int device);         /* NULL if it runs anywhere */
-    tl_status (*open)(tl_context *context); /* these two may be NULL */
-    void (*close)(tl_context *context);
-    /* Before the image is made. Refuses what the engine cannot do. */
-    tl_status (*prepare)(tl_plan_data *plan);
-    void (*discard)(tl_plan_data *plan);
-    /* Starts the program as its settings say. It may do all the work at once if `blocking`. */
-    tl_status (*launch)(tl_plan_data *plan, bool blocking);
-    /* Gives TL_PENDING after `seconds`, unless that is negative; else it sets the plan's seconds. */
-    tl_status (*wait)(tl_plan_data *plan, double seconds);
-} tl_engine_class;
+    tl_options options; /* with the defaults filled in */
+    char why[1100];
+    int64_t small_rounds; /* the engine's, unless the environment gives another */
+    bool owns_stream, watchdog;
+    int multiprocessors;
+    size_t allocated; /* on the CPU, where untouched memory does not show as used */
+    struct tl_gpu_context *gpu;
+    struct tl_team *team;
+    struct tl_queue *queue;
 
-extern const tl_backend tl_host_backend;
-extern const tl_engine_class tl_cdp_engine, tl_graph_engine, tl_persistent_engine, tl_host_engine,
-    tl_cpu_engine, tl_serial_engine;
+    /* A destroyed handle keeps its few bytes until the context goes, so that using it is an error, not a
+     * crash. */
+    tl_field *fields, *destroyed_fields;
+    tl_loop *loops;
+    struct tl_run_record *runs; /* started and not yet collected, oldest first */
+    bool in_call;               /* a host call is running */
+    /* Waits for every run, and takes note of which buffers the fields now name. */
+    void (*collect_runs)(tl_context *context);
+    /* Forgets an outermost loop's plan, if it has one. */
+    void (*drop_plan)(tl_loop *loop);
+};
+
+static inline tl_status tl_outside_call(const tl_context *context, const char *action)
+{
+    return context->in_call ? TL_FAIL(TL_ERROR_STATE, "a host call cannot %s", action) : TL_OK;
+}
 
 #endif

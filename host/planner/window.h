@@ -1,11 +1,11 @@
 /* The parts of the planner.
  *
- * lower.c turns the tree of items into ops. Each run of steps becomes nodes (nodes.c), which schedule.c
+ * lower.c turns the tree of items into ops. Each run of steps becomes nodes (nodes.c), which place.c
  * places into stages and groups, and emit.c writes into the program's tables. For a GPU, passes.c then writes
- * each launch's argument. The reference engines leave schedule.c and across.c out, and so get one launch for
+ * each launch's argument. The reference engines leave place.c and across.c out, and so get one launch for
  * each item. */
-#ifndef TAILLOOP_PLANNER_PLANNER_H
-#define TAILLOOP_PLANNER_PLANNER_H
+#ifndef TAILLOOP_PLANNER_WINDOW_H
+#define TAILLOOP_PLANNER_WINDOW_H
 
 #include "access.h"
 
@@ -34,7 +34,7 @@ typedef struct tl_node {
 } tl_node;
 
 typedef struct tl_window {
-    tl_plan_data *plan;
+    tl_schedule *schedule;
     const tl_loop *holder;
     tl_cut_kind first_cut;
     TL_LIST(tl_node) nodes;
@@ -46,25 +46,24 @@ typedef struct tl_window {
         name[TL_MAX_SWAPPED]; /* for each swapped field, the one that named its data when the window began */
 } tl_window;
 
-int32_t tl_module_of(const tl_plan_data *plan, const tl_step *step);
-tl_status tl_add_op(tl_plan_data *plan, const tl_loop *holder, tl_op op);
-tl_status tl_add_constant(tl_plan_data *plan, const void *value, size_t bytes, int32_t *offset);
+tl_status tl_survey(tl_schedule *schedule, tl_loop *loop);
+tl_status tl_add_op(tl_schedule *schedule, const tl_loop *holder, tl_op op);
+tl_status tl_add_constant(tl_schedule *schedule, const void *value, size_t bytes, int32_t *offset);
 
 /* Marks the scalars that an iteration of the loop reads. False if that cannot be known. */
-bool tl_mark_reads(tl_plan_data *plan, const tl_loop *loop);
-bool tl_is_lazy(const tl_plan_data *plan, const tl_item *step);
+bool tl_mark_reads(tl_schedule *schedule, const tl_loop *loop);
+bool tl_is_lazy(const tl_schedule *schedule, const tl_item *step);
 /* Lets a loop whose body is one launch with no dependence between points repeat inside that launch. */
-tl_status tl_allow_repeats(tl_plan_data *plan, tl_loop_layout *layout);
+tl_status tl_allow_repeats(tl_schedule *schedule, tl_loop_layout *layout);
 
 tl_status tl_add_nodes(tl_window *window, const tl_item *step, bool lazy);
-tl_status tl_schedule(tl_window *window);
+tl_status tl_place_nodes(tl_window *window);
 /* Sorts window->order, and gives the number of launches that emitting it would make. */
 int32_t tl_arrange(tl_window *window);
 tl_status tl_emit(tl_window *window);
-tl_status tl_add_passes(tl_plan_data *plan);
+tl_status tl_add_passes(tl_schedule *schedule);
 
 /* How a box falls into tiles, and into the chunks of a reduction. */
-tl_box tl_hull(const tl_box *a, const tl_box *b);
 int64_t tl_rounds_of(const tl_box *box);
 /* Gives the number of tiles, which is at least `warps` if the box and a reduction's chunks allow. */
 int64_t tl_tile_group(tl_group *group, const tl_box *bounds, bool reduces, int64_t warps);
@@ -82,7 +81,5 @@ typedef struct tl_card {
  */
 void tl_spread_tiles(uint32_t tiles, tl_card card, tl_kernel_call *call);
 bool tl_spread_task(const tl_task *task, bool reduces, tl_card card, tl_spread *spread, tl_kernel_call *call);
-/* Enough whole warps for one block to run these stages. */
-uint32_t tl_threads_for(const tl_plan_data *plan, int32_t first_stage, int32_t count);
 
 #endif

@@ -7,7 +7,7 @@
 
 char *tl_field_current(tl_field *field)
 {
-    tl_collect_runs(field->context);
+    field->context->collect_runs(field->context);
     const tl_field *root = field->root;
     return (char *)(root->parked ? root->parked : root->address) + tl_field_offset(field);
 }
@@ -20,7 +20,7 @@ void *tl_field_data(tl_field *field)
     if (field->context->in_call)
         return tl_field_current(field);
     if (!root->home) {
-        tl_collect_runs(field->context);
+        field->context->collect_runs(field->context);
         root->home = root->address;
     }
     return (char *)root->home + tl_field_offset(field);
@@ -94,9 +94,11 @@ tl_status tl_field_download(tl_field *field, void *data, size_t bytes)
 
 static tl_status encode(tl_type type, double value, void *element)
 {
-    const bool is_signed = (type - TL_I8) % 2 == 0;
-    const double limit = ldexp(1, (int)(8 * tl_type_size(type)) - is_signed);
-    if (type >= TL_I8 && !(value == floor(value) && value < limit && value >= (is_signed ? -limit : 0)))
+#define IS_WHOLE(name, number, c_type) [number] = (c_type)0.5 == 0,
+#define IS_SIGNED(name, number, c_type) [number] = (c_type)-1 < 1,
+    static const bool whole[] = {TL_TYPES(IS_WHOLE)}, is_signed[] = {TL_TYPES(IS_SIGNED)};
+    const double limit = ldexp(1, (int)(8 * tl_type_size(type)) - is_signed[type]);
+    if (whole[type] && !(value == floor(value) && value < limit && value >= (is_signed[type] ? -limit : 0)))
         return tl_fail(TL_ERROR_ARGUMENT, "a field of %s cannot hold %g", tl_type_name(type), value);
 #define ENCODE(name, number, c_type) \
     if (type == (name))              \

@@ -133,10 +133,10 @@ static tl_status nothing_to_do(tl_context *context)
     return TL_OK;
 }
 
-const tl_backend tl_host_backend = {.open = nothing_to_do,
-                                    .close = tl_close_queue,
-                                    .allocate = allocate,
-                                    .release = release,
-                                    .copy = copy_rows,
-                                    .finish = nothing_to_do,
-                                    .free_memory = free_memory};
+const tl_backend tl_cpu_backend = {.open = nothing_to_do,
+                                   .close = tl_close_queue,
+                                   .allocate = allocate,
+                                   .release = release,
+                                   .copy = copy_rows,
+                                   .finish = nothing_to_do,
+                                   .free_memory = free_memory};

@@ -22,7 +22,7 @@ static tl_status changed(tl_loop *loop, tl_status status)
 static void set_rule(tl_loop *loop, tl_rule_kind kind, tl_rule rule, tl_field *value, tl_field *reference)
 {
     if (kind != loop->rule_kind || value != loop->value || reference != loop->reference)
-        tl_drop_plan(loop);
+        loop->context->drop_plan(loop->root);
     loop->rule_kind = kind;
     loop->rule = rule;
     loop->value = value;
@@ -106,7 +106,7 @@ tl_status tl_loop_keep_history(tl_loop *loop, size_t capacity)
         return changed(loop, tl_fail(TL_ERROR_ARGUMENT, "a history of %zu values is over the limit of %d",
                                      capacity, MOST_SAMPLES));
     if (capacity != loop->history_capacity)
-        tl_drop_plan(loop);
+        loop->context->drop_plan(loop->root);
     loop->history_capacity = capacity;
     return TL_OK;
 }

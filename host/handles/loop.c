@@ -46,7 +46,7 @@ static tl_status append_item(tl_loop *loop, const tl_item *item)
     if (loop->root->owner->item_count == TL_MAX_ITEMS)
         return tl_fail(TL_ERROR_ARGUMENT, "loop \"%s\" has reached the limit of %d items", loop->root->name,
                        TL_MAX_ITEMS);
-    tl_drop_plan(loop);
+    loop->context->drop_plan(loop->root);
     TL_TRY(TL_APPEND(loop->items, *item));
     loop->root->owner->item_count++;
     return TL_OK;
@@ -249,7 +249,7 @@ void tl_loop_destroy(tl_loop *loop)
     if (!loop || loop->destroyed || loop->parent || tl_outside_call(loop->context, "destroy a loop") != TL_OK)
         return;
     tl_cancel(loop);
-    tl_drop_plan(loop);
+    loop->context->drop_plan(loop->root);
     release_tree(loop);
 }
 

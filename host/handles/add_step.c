@@ -1,8 +1,6 @@
 /* Adding a step or a swap: every binding is checked against its declaration here. */
 #include "loop.h"
 
-#include "planner/access.h"
-
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -83,9 +81,9 @@ static tl_status bind(const tl_loop *loop, tl_item *item, int index, const char 
     if (declaration->type && declaration->type != (int)binding->field->type)
         return tl_fail(TL_ERROR_ARGUMENT, "%s is declared as %s, but the field holds %s", what,
                        tl_type_name((tl_type)declaration->type), tl_type_name(binding->field->type));
-    for (int other = 0; other < index && declaration->kind >= TL_KIND_SCALAR_UPDATE; other++)
+    for (int other = 0; other < index && tl_writes_scalar(declaration->kind); other++)
         if (item->bindings[other].field == binding->field &&
-            item->step->declarations()[other].kind >= TL_KIND_SCALAR_UPDATE)
+            tl_writes_scalar(item->step->declarations()[other].kind))
             return tl_fail(TL_ERROR_ARGUMENT, "%s and \"%s\" write the same scalar", what,
                            item->step->declarations()[other].name);
     return tl_is_near(declaration->kind) ? check_bounds(declaration, binding->field, &item->box, what)

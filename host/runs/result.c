@@ -1,34 +1,7 @@
-/* The host's side of a loop's pinned words: cancel, progress, results and history. */
+/* What the last run of a loop did. */
 #include "plan.h"
 
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
-
-void tl_cancel(tl_loop *loop)
-{
-    if (loop && !loop->destroyed)
-        __atomic_store_n(&loop->root->board->cancel, 1, __ATOMIC_RELEASE);
-}
-
-/* The scheduler writes the other half, and then turns the sequence number: an unchanged number means a pair.
- */
-tl_sample tl_progress(const tl_loop *loop)
-{
-    while (loop && !loop->destroyed) {
-        const tl_board *board = loop->counter->board;
-        const uint64_t sequence = __atomic_load_n(&board->sequence, __ATOMIC_ACQUIRE);
-        if (sequence == 0 || sequence >> 32 != __atomic_load_n(&loop->root->board->epoch, __ATOMIC_ACQUIRE))
-            break;
-        tl_sample sample = {
-            .iteration = (int64_t)__atomic_load_n(&board->progress[sequence & 1][0], __ATOMIC_ACQUIRE)};
-        const uint64_t bits = __atomic_load_n(&board->progress[sequence & 1][1], __ATOMIC_ACQUIRE);
-        memcpy(&sample.value, &bits, sizeof bits);
-        if (sequence == __atomic_load_n(&board->sequence, __ATOMIC_ACQUIRE))
-            return sample;
-    }
-    return (tl_sample){0, NAN};
-}
 
 static tl_status check_has_result(const tl_loop *loop)
 {
@@ -37,7 +10,7 @@ static tl_status check_has_result(const tl_loop *loop)
     if (owner->running)
         return TL_FAIL(TL_ERROR_STATE, "loop \"%s\" is running: call tl_wait() first, or tl_progress()",
                        loop->root->name);
-    if (!owner->plan || !owner->plan->has_result)
+    if (!owner->plan || !owner->plan->run.has_result)
         return TL_FAIL(TL_ERROR_STATE,
                        "loop \"%s\" has no result: it has not run since it was changed, or its run failed",
                        loop->root->name);
@@ -50,23 +23,24 @@ tl_status tl_loop_result(tl_loop *loop, tl_result *result)
     if (!result)
         return tl_missing("the place for the result");
     const tl_plan_data *plan = loop->root->owner->plan;
-    const tl_state *state = &plan->program.report->state;
+    const tl_schedule *schedule = plan->schedule;
+    const tl_state *state = &plan->executable->program.report->state;
     const tl_counts *counts = &loop->counter->board->counts;
-    const tl_loop *stopped_at = plan->loops.items[plan->ops.items[state->position].loop];
+    const tl_loop *stopped_at = schedule->loops.items[schedule->ops.items[state->position].loop];
     while (stopped_at && stopped_at != loop->counter)
         stopped_at = stopped_at->parent;
-    *result =
-        (tl_result){.reason = counts->reason,
-                    .stopped_by = (stopped_at ? plan->loops.items[state->stopped_by] : loop->counter)->name,
-                    .iterations = counts->iterations,
-                    .value = counts->last.value,
-                    .checks = counts->checks,
-                    .entries = counts->entries,
-                    .total_iterations = counts->total_iterations,
-                    .seconds = plan->seconds,
-                    .host_launches = plan->host_launches,
-                    .device_launches = state->launches,
-                    .passes = state->passes};
+    *result = (tl_result){.reason = counts->reason,
+                          .stopped_by =
+                              (stopped_at ? schedule->loops.items[state->stopped_by] : loop->counter)->name,
+                          .iterations = counts->iterations,
+                          .value = counts->last.value,
+                          .checks = counts->checks,
+                          .entries = counts->entries,
+                          .total_iterations = counts->total_iterations,
+                          .seconds = plan->run.cost.seconds,
+                          .host_launches = plan->run.cost.host_launches,
+                          .device_launches = state->launches,
+                          .passes = state->passes};
     return TL_OK;
 }
 
@@ -91,7 +65,8 @@ const tl_sample *tl_loop_history(tl_loop *loop, size_t *count)
     if ((count ? check_has_result(loop) : tl_missing("the place for the count")) != TL_OK)
         return NULL;
     loop = loop->counter;
-    const tl_loop_layout *layout = &loop->root->owner->plan->layouts.items[loop->index];
+    const tl_plan_data *plan = loop->root->owner->plan;
+    const tl_loop_layout *layout = &plan->executable->program.loops[tl_number_of(plan->schedule, loop)];
     const tl_counts *counts = &loop->board->counts;
     free(loop->history);
     loop->history =

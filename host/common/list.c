@@ -37,3 +37,33 @@ tl_status tl_list_extend(void *items, int32_t *count, int32_t *capacity, size_t 
     *count = (int32_t)needed;
     return TL_OK;
 }
+
+static struct tl_numbered *slot_of(const tl_numbering *numbers, const void *thing)
+{
+    size_t at = (size_t)((uintptr_t)thing * UINT64_C(0x9e3779b97f4a7c15) >> 32) % numbers->capacity;
+    while (numbers->slots[at].thing && numbers->slots[at].thing != thing)
+        at = (at + 1) % numbers->capacity;
+    return &numbers->slots[at];
+}
+
+int32_t tl_find_number(const tl_numbering *numbers, const void *thing)
+{
+    return numbers->count && slot_of(numbers, thing)->thing ? slot_of(numbers, thing)->number : -1;
+}
+
+tl_status tl_give_number(tl_numbering *numbers, const void *thing, int32_t number)
+{
+    if (2 * numbers->count >= numbers->capacity) {
+        tl_numbering larger = {.count = numbers->count, .capacity = 2 * numbers->capacity + 64};
+        if (!(larger.slots = tl_zeroed(larger.capacity, sizeof *larger.slots)))
+            return TL_ERROR_MEMORY;
+        for (size_t i = 0; i < numbers->capacity; i++)
+            if (numbers->slots[i].thing)
+                *slot_of(&larger, numbers->slots[i].thing) = numbers->slots[i];
+        free(numbers->slots);
+        *numbers = larger;
+    }
+    *slot_of(numbers, thing) = (struct tl_numbered){thing, number};
+    numbers->count++;
+    return TL_OK;
+}

@@ -2,7 +2,7 @@
 #ifndef TAILLOOP_LOOP_H
 #define TAILLOOP_LOOP_H
 
-#include "field.h"
+#include "declaration.h"
 
 /* What one declaration of a step, or one argument of a kernel, was given. */
 typedef struct tl_binding {
@@ -65,7 +65,7 @@ typedef struct tl_program_owner {
     int32_t item_count;
     int64_t time_limit;
     bool running; /* from a start until tl_wait() hands over the result */
-    tl_plan_data *plan;
+    struct tl_plan_data *plan;
     TL_LIST(tl_record) records;
 } tl_program_owner;
 
@@ -90,7 +90,6 @@ struct tl_loop {
     tl_board *board;
     size_t history_capacity;
     tl_sample *history; /* as the user last read it */
-    int32_t index;      /* in the plan */
 };
 
 /* Refuses NULL and a destroyed loop. */
@@ -111,7 +110,6 @@ tl_status tl_find_enclosing(const tl_loop *holder, const tl_loop *given, const c
 const char *tl_item_name(const tl_item *item);
 int64_t tl_box_points(const tl_box *box);
 
-void tl_drop_plan(tl_loop *loop);
 void tl_free_loops(tl_context *context);
 
 #endif

@@ -205,7 +205,7 @@ void tl_field_destroy(tl_field *field)
     if (!field || field->destroyed || tl_outside_call(field->context, "destroy a field or a scalar") != TL_OK)
         return;
     tl_context *context = field->context;
-    tl_collect_runs(context);
+    context->collect_runs(context);
     if (field->allocation)
         release_buffer(field);
     field->destroyed = true;

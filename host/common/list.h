@@ -1,4 +1,4 @@
-/* Growable arrays. A zeroed list is empty. */
+/* Growable arrays, and a table of numbers. A zeroed list is empty. */
 #ifndef TAILLOOP_LIST_H
 #define TAILLOOP_LIST_H
 
@@ -20,6 +20,19 @@
 #define TL_LAST(list) ((list).items[(list).count - 1])
 
 tl_status tl_list_extend(void *items, int32_t *count, int32_t *capacity, size_t more, size_t size);
+
+/* A hash table from addresses to numbers. A zeroed one is empty. */
+typedef struct tl_numbering {
+    struct tl_numbered {
+        const void *thing;
+        int32_t number;
+    } * slots;
+    size_t count, capacity;
+} tl_numbering;
+
+/* Gives -1 for a thing that has no number. */
+int32_t tl_find_number(const tl_numbering *numbers, const void *thing);
+tl_status tl_give_number(tl_numbering *numbers, const void *thing, int32_t number);
 
 /* calloc that sets the error. */
 void *tl_zeroed(size_t count, size_t size);

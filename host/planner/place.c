@@ -3,7 +3,7 @@
  * A node may share a stage with those that it depends on at the same point only, and then joins their group.
  * Any other dependence puts it into a later stage. Whether small steps do better inside the wide launches or
  * between them depends on the loop, so both are tried. */
-#include "planner.h"
+#include "window.h"
 
 #include <stdlib.h>
 
@@ -95,7 +95,7 @@ static bool join_groups(tl_window *window, int32_t index, const edge *row)
         return true;
     const int64_t hull_rounds = tl_rounds_of(&hull);
     if (hull_rounds > 2 * rounds + 8 ||
-        (node->slot.phase % 2 == 0 && hull_rounds > window->plan->context->small_rounds)) {
+        (node->slot.phase % 2 == 0 && hull_rounds > window->schedule->tuning.small_rounds)) {
         move_behind(nodes, index, partner, TL_CUT_SHAPE, row[partner]);
         return false;
     }
@@ -128,7 +128,7 @@ static int32_t place_nodes(tl_window *window, edge *edges, bool small_steps_betw
     for (int32_t i = 0; i < window->nodes.count; i++) {
         tl_node *node = &window->nodes.items[i];
         const bool wide =
-            !node->finishes && (!small_steps_between || node->rounds > window->plan->context->small_rounds);
+            !node->finishes && (!small_steps_between || node->rounds > window->schedule->tuning.small_rounds);
         node->slot = (tl_slot){0, 0};
         node->group = i;
         node->bounds = node->item->box;
@@ -144,7 +144,7 @@ static int32_t place_nodes(tl_window *window, edge *edges, bool small_steps_betw
     return tl_arrange(window);
 }
 
-tl_status tl_schedule(tl_window *window)
+tl_status tl_place_nodes(tl_window *window)
 {
     const int32_t count = window->nodes.count;
     edge *edges = tl_zeroed((size_t)count * (size_t)count / 2, sizeof *edges);

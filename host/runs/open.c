@@ -1,6 +1,6 @@
 /* Choosing an engine, and the life of a context. */
-#include "field.h"
-#include "loop.h"
+#include "plan.h"
+#include "run.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,7 +70,7 @@ static tl_status read_small_rounds(tl_context *context)
 {
     const char *text = context->backend->on_gpu ? getenv("TAILLOOP_SMALL_ROUNDS") : NULL;
     char *end;
-    context->small_rounds = context->class->small_rounds;
+    context->small_rounds = context->class->tuning.small_rounds;
     if (!text || !*text)
         return TL_OK;
     context->small_rounds = strtoll(text, &end, 10);
@@ -98,7 +98,7 @@ tl_context *tl_context_create(tl_options options)
     tl_context *context = tl_zeroed(1, sizeof *context);
     if (!context)
         return tl_created(NULL, TL_ERROR_MEMORY);
-    context->options = options;
+    *context = (tl_context){.options = options, .collect_runs = tl_collect_runs, .drop_plan = tl_drop_plan};
     const tl_status status = open_context(context);
     if (status == TL_OK)
         return context;
@@ -130,15 +130,4 @@ tl_status tl_context_describe(tl_context *context, tl_context_info *info)
                               .vector_bits = context->options.vector_bits,
                               .stream = context->options.stream};
     return context->backend->free_memory(context, &info->free_memory);
-}
-
-tl_status tl_outside_call(const tl_context *context, const char *action)
-{
-    return context->in_call ? TL_FAIL(TL_ERROR_STATE, "a host call cannot %s", action) : TL_OK;
-}
-
-tl_status tl_copy_now(tl_context *context, void *to, const void *from, size_t bytes)
-{
-    TL_TRY(context->backend->copy(context, (tl_copy){to, from, bytes, bytes, bytes, 1}));
-    return context->backend->finish(context);
 }

@@ -1,11 +1,24 @@
-/* A plan: the program's tables as the host keeps them, and what explains and runs them. */
-#ifndef TAILLOOP_PLAN_H
-#define TAILLOOP_PLAN_H
+/* A schedule: what the planner makes of a loop and a tuning. It never changes, and holds no engine's memory.
+ */
+#ifndef TAILLOOP_PLANNER_SCHEDULE_H
+#define TAILLOOP_PLANNER_SCHEDULE_H
 
-#include "loop.h"
-#include "text.h"
+#include "handles/loop.h"
 
 #include <tailloop/detail/pass.h>
+
+/* All that the planner knows of an engine. */
+typedef struct tl_tuning {
+    bool fuses;            /* else each item is a launch */
+    bool makes_grids;      /* launches have blocks, arguments and endings, and stay within a module */
+    bool forks;            /* kernels may run side by side */
+    bool fork_is_launch;   /* and then have a parent, which counts */
+    bool drives_in_blocks; /* a block op and the decisions after it are one launch */
+    bool repeats;          /* one launch can do several iterations */
+    int multiprocessors;
+    int64_t small_rounds; /* a step of no more rounds of one warp is not worth a launch or a barrier */
+    int64_t poll_work;    /* points times fields between two looks for a cancel */
+} tl_tuning;
 
 /* An offset beyond any field, for an access whose place does not follow the point. */
 #define TL_FAR ((int64_t)1 << 50)
@@ -67,14 +80,14 @@ typedef struct tl_parameter_copy {
     size_t bytes;
 } tl_parameter_copy;
 
-struct tl_plan_data {
-    tl_loop *loop;
-    tl_context *context;
-    bool fused, has_calls;
+typedef struct tl_schedule {
+    tl_tuning tuning;
+    bool has_calls;
     int32_t swapped_count;
     TL_LIST(tl_planned_field) fields;
     TL_LIST(tl_loop *) loops;
-    TL_LIST(const tl_module *) modules; /* on a GPU */
+    TL_LIST(const tl_module *) modules; /* if it makes grids */
+    tl_numbering numbers;               /* of those three kinds of thing */
 
     /* The program's tables. Those on one line run in parallel. */
     /* clang-format off */
@@ -93,58 +106,32 @@ struct tl_plan_data {
     TL_LIST(tl_footprint) footprints;
     TL_LIST(char) constants;
     TL_LIST(tl_parameter_copy) parameters;
-    TL_LIST(void *) relaunchers;
-    double *partials;
-    size_t partial_count, partials_used;
+    size_t partial_count;
+} tl_schedule;
 
-    /* One block of pinned memory holds the program, and on a GPU another its copy. The first `settings_bytes`
-     * change with each start. `on_engine` is the program with the copy's addresses. */
-    char *image, *engine_image;
-    size_t image_bytes, settings_bytes;
-    tl_program program, on_engine;
-    const tl_program *engine_program;
-    void *engine_data;
-    tl_text explanation;
-
-    /* The current or last run. */
-    tl_plan_data *next_run;
-    bool has_result, resumable;
-    tl_failure failure;
-    double decided[2]; /* not on a stack, since a copy whose wait has failed may still land */
-    double seconds;
-    int64_t host_launches;
-};
-
-/* The steps of planning, in order. */
-tl_status tl_survey(tl_plan_data *plan);
-tl_status tl_lower(tl_plan_data *plan);
-tl_status tl_allocate_image(tl_plan_data *plan);
-tl_status tl_fill_image(tl_plan_data *plan);
-
-/* Where the host may write a table that the program only reads. */
-static inline void *tl_writable(tl_plan_data *plan, const void *in_image)
+/* The place of a field, a loop or a module in its list; 0 for a module that has none. */
+static inline int32_t tl_number_of(const tl_schedule *schedule, const void *thing)
 {
-    return plan->image + ((const char *)in_image - plan->image);
+    return (int32_t)tl_greatest(tl_find_number(&schedule->numbers, thing), 0);
 }
 
-/* Copies part of the image to the engine, in stream order. */
-tl_status tl_send_image(tl_plan_data *plan, const void *in_image, size_t bytes);
-
-/* The argument of a wide launch, before it is copied to the image. */
-static inline tl_pass *tl_pass_of(const tl_plan_data *plan, const tl_kernel_call *call)
+static inline int32_t tl_module_count(const tl_schedule *schedule)
 {
-    return (tl_pass *)(void *)(plan->passes.items + call->arguments);
-}
-
-static inline int32_t tl_module_count(const tl_plan_data *plan)
-{
-    return plan->modules.count ? plan->modules.count : 1;
+    return schedule->modules.count ? schedule->modules.count : 1;
 }
 
 /* Footprints and touches name the fields' spaces, and then each loop's flag. */
-static inline int32_t tl_space_count(const tl_plan_data *plan)
+static inline int32_t tl_space_count(const tl_schedule *schedule)
 {
-    return plan->fields.count + plan->loops.count;
+    return schedule->fields.count + schedule->loops.count;
 }
+
+tl_box tl_hull(const tl_box *a, const tl_box *b);
+/* Enough whole warps for one block to run these stages. */
+uint32_t tl_threads_for(const tl_schedule *schedule, int32_t first_stage, int32_t count);
+
+/* The schedule is the caller's to free, also after a failure. */
+tl_status tl_make_schedule(tl_loop *loop, tl_tuning tuning, tl_schedule **made);
+void tl_free_schedule(tl_schedule *schedule);
 
 #endif

@@ -1,0 +1,195 @@
+/* Starting runs, attending to those that park, and collecting them. */
+#include "run.h"
+
+#include <string.h>
+
+/* Well below the shortest display watchdog, which allows two seconds. */
+#define SLICE_NANOSECONDS 250000000
+
+static tl_settings *settings_of(tl_executable *executable)
+{
+    return tl_writable(executable, executable->program.settings);
+}
+
+/* A run that is still going may yet decide which buffer a field names. The device then fetches that itself.
+ */
+static void write_fields(tl_executable *executable)
+{
+    const tl_schedule *schedule = executable->schedule;
+    tl_reload *reloads = tl_writable(executable, executable->program.reloads);
+    tl_swapped *swapped = tl_writable(executable, executable->program.swapped);
+    int32_t reload_count = 0;
+    for (int32_t i = 0; i < schedule->fields.count; i++) {
+        const tl_field *field = schedule->fields.items[i].field;
+        executable->program.tables.buffers[i] = field->address;
+        if (field->pending)
+            reloads[reload_count++] = (tl_reload){i, field->pending};
+        if (i >= schedule->swapped_count)
+            continue;
+        swapped[i].home = field->home;
+        swapped[i].element = (int64_t)tl_type_size(field->type);
+        memcpy(swapped[i].size, field->size, sizeof field->size);
+        memcpy(swapped[i].stride, field->stride, sizeof field->stride);
+    }
+    settings_of(executable)->reload_count = reload_count;
+}
+
+static void write_settings(tl_executable *executable, tl_start_mode mode, bool sliced)
+{
+    const tl_schedule *schedule = executable->schedule;
+    tl_settings *settings = settings_of(executable);
+    tl_board *board = schedule->loops.items[0]->board;
+    if (mode == TL_START_FRESH)
+        __atomic_store_n(&board->epoch, board->epoch + 1, __ATOMIC_RELEASE);
+    settings->epoch = board->epoch;
+    settings->time_limit = schedule->loops.items[0]->owner->time_limit;
+    settings->slice = sliced ? SLICE_NANOSECONDS : 0;
+    write_fields(executable);
+    tl_rule *rules = tl_writable(executable, executable->program.rules);
+    for (int32_t i = 0; i < schedule->loops.count; i++)
+        rules[i] = schedule->loops.items[i]->rule;
+    char *constants = tl_writable(executable, executable->program.tables.constants);
+    for (int32_t i = 0; i < schedule->parameters.count; i++) {
+        const tl_parameter_copy *copy = &schedule->parameters.items[i];
+        memcpy(constants + copy->offset, copy->from, copy->bytes);
+    }
+}
+
+static tl_status launch(tl_executable *executable, tl_start_mode mode, bool blocking)
+{
+    tl_settings *settings = settings_of(executable);
+    settings->mode = mode;
+    settings->serial = settings->serial % INT32_MAX + 1;
+    TL_TRY(tl_send_image(executable, settings,
+                         tl_begins_run(mode) ? executable->settings_bytes : sizeof *settings));
+    return executable->context->class->launch(executable, blocking);
+}
+
+static bool has_reported(const tl_executable *executable)
+{
+    return __atomic_load_n(&executable->program.report->serial, __ATOMIC_ACQUIRE) ==
+           executable->program.settings->serial;
+}
+
+static tl_status await(tl_run_record *run)
+{
+    tl_executable *executable = run->executable;
+    TL_TRY(executable->context->class->wait(executable, TL_FOREVER, &run->cost));
+    if (!has_reported(executable))
+        return tl_fail(TL_ERROR_DEVICE,
+                       "loop \"%s\": the device finished its work without reaching the end of the loop",
+                       executable->schedule->loops.items[0]->name);
+    return TL_OK;
+}
+
+static tl_status make_call(tl_executable *executable)
+{
+    const tl_schedule *schedule = executable->schedule;
+    const tl_report *report = executable->program.report;
+    const tl_note *note = &schedule->notes.items[report->state.position - 1];
+    const tl_call call = {note->item->user, executable->context->options.stream,
+                          report->state.frame.iteration[note->holder->counter->depth]};
+    for (int32_t i = 0; i < schedule->swapped_count; i++)
+        schedule->fields.items[i].field->parked = report->addresses[i];
+    executable->context->in_call = true;
+    const int answer = note->item->function(&call);
+    executable->context->in_call = false;
+    for (int32_t i = 0; i < schedule->swapped_count; i++)
+        schedule->fields.items[i].field->parked = NULL;
+    if (answer != 0)
+        return tl_fail(TL_ERROR_CALL, "host call \"%s\" returned %d in iteration %lld",
+                       tl_item_name(note->item), answer, (long long)call.iteration);
+    return TL_OK;
+}
+
+/* After a failed call the program runs once more, only to bring the fields' names and addresses up to date.
+ */
+static tl_status attend(tl_run_record *run)
+{
+    for (;;) {
+        TL_TRY(await(run));
+        const tl_end end = run->executable->program.report->state.end;
+        if (end != TL_PARKED && end != TL_PAUSED)
+            return TL_OK;
+        const tl_status called =
+            end == TL_PARKED ? tl_keep_failure(&run->failure, make_call(run->executable)) : TL_OK;
+        TL_TRY(launch(run->executable, called == TL_OK ? TL_START_CONTINUE : TL_START_ABANDON, true));
+    }
+}
+
+/* The place in the context's list that points to the run, or else the list's end. */
+static tl_run_record **link_to(tl_run_record *run)
+{
+    tl_run_record **link = &run->executable->context->runs;
+    while (*link && *link != run)
+        link = &(*link)->next;
+    return link;
+}
+
+tl_status tl_start_run(tl_executable *executable, tl_start_mode mode, bool blocking, tl_run_record *run)
+{
+    const tl_schedule *schedule = executable->schedule;
+    tl_context *context = executable->context;
+    const bool sliced = blocking && context->watchdog, attended = sliced || schedule->has_calls;
+    /* Where this thread is about to walk the program, it must know the fields' buffers itself. */
+    if (attended || context->class->walks_on_caller || (blocking && !context->backend->on_gpu))
+        tl_collect_runs(context);
+    write_settings(executable, mode, sliced);
+    *run = (tl_run_record){.executable = executable};
+    TL_TRY(launch(executable, mode, blocking || attended));
+    schedule->loops.items[0]->owner->running = true;
+    if (attended)
+        tl_keep_failure(&run->failure, attend(run));
+    *link_to(run) = run;
+    for (int32_t i = 0; i < schedule->swapped_count; i++)
+        schedule->fields.items[i].field->pending =
+            attended ? NULL : &executable->program.report->addresses[i];
+    if (attended)
+        tl_collect_runs(context);
+    return TL_OK;
+}
+
+static void collect_oldest(tl_context *context)
+{
+    tl_run_record *run = context->runs;
+    const tl_schedule *schedule = run->executable->schedule;
+    const tl_report *report = run->executable->program.report;
+    tl_keep_failure(&run->failure, await(run));
+    context->runs = run->next;
+    const bool ended =
+        has_reported(run->executable) && (report->state.end == TL_STOPPED || report->state.end == TL_FAILED);
+    for (int32_t i = 0; i < schedule->swapped_count; i++) {
+        tl_field *field = schedule->fields.items[i].field;
+        field->address = ended ? report->addresses[i] : field->address;
+        field->pending = field->pending == &report->addresses[i] ? NULL : field->pending;
+    }
+    run->has_result = run->failure.status == TL_OK;
+    const tl_reason reason = run->has_result ? report->state.reason : TL_NOT_STOPPED;
+    run->resumable =
+        run->has_result && reason != TL_CONVERGED && reason != TL_NON_FINITE && reason != TL_DIVERGED;
+}
+
+void tl_collect_runs(tl_context *context)
+{
+    while (context->runs)
+        collect_oldest(context);
+}
+
+/* Runs end in the order in which they were started, so the earlier ones need no waiting for once this has. */
+tl_status tl_wait_for_run(tl_run_record *run, double seconds)
+{
+    tl_loop *loop = run->executable->schedule->loops.items[0];
+    if (seconds >= 0 && seconds < 1e9 && *link_to(run)) {
+        const tl_status status = loop->context->class->wait(run->executable, seconds, &run->cost);
+        if (status == TL_PENDING)
+            return TL_PENDING;
+        /* The wait that follows has no time limit, so the loop must not go on. */
+        if (tl_keep_failure(&run->failure, status) != TL_OK)
+            tl_cancel(loop);
+    }
+    while (*link_to(run))
+        collect_oldest(loop->context);
+    loop->owner->running = false;
+    __atomic_store_n(&loop->board->cancel, 0, __ATOMIC_RELEASE);
+    return tl_raise_failure(&run->failure);
+}
