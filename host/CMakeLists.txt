@@ -1,8 +1,8 @@
 tl_add_library(tailloop_core
     SOURCES
-        common/error.c common/list.c common/text.c
-        handles/add_kernel.c handles/add_step.c handles/box.c handles/field.c handles/loop.c handles/progress.c
-        handles/rule.c handles/transfer.c
+        common/error.c common/escape.c common/list.c common/text.c
+        handles/add_kernel.c handles/add_step.c handles/belongings.c handles/box.c handles/field.c handles/loop.c
+        handles/progress.c handles/rule.c handles/transfer.c
         planner/access.c planner/across.c planner/emit.c planner/explain.c planner/lower.c planner/nodes.c
         planner/passes.c planner/place.c planner/survey.c planner/tiling.c planner/wording.c
         engines/batch.c engines/cpu.c engines/cpu_memory.c engines/cpu_walk.c engines/executable.c engines/fold.c

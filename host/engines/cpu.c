@@ -52,7 +52,7 @@ static tl_status run(tl_executable *executable, const tl_op *op)
 static bool has_unit_stride(const tl_item *step)
 {
     for (int i = 0; i < step->binding_count; i++)
-        if (tl_is_near(step->step->declarations()[i].kind) && step->bindings[i].field->step[0] != 1)
+        if (step->bindings[i].field && step->bindings[i].field->step[0] != 1)
             return false;
     return true;
 }

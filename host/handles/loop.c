@@ -106,11 +106,8 @@ static void release_tree(tl_loop *loop)
             release_tree(loop->items.items[i].child);
         free(loop->items.items[i].bindings);
     }
-    for (int32_t i = 0; loop->owner && i < loop->owner->records.count; i++)
-        context->backend->release(context, TL_PINNED, loop->owner->records.items[i].memory,
-                                  loop->owner->records.items[i].bytes);
     if (loop->owner)
-        free(loop->owner->records.items);
+        tl_release_belongings(loop);
     if (loop->board)
         context->backend->release(context, TL_PINNED, loop->board, sizeof *loop->board);
     free(loop->owner);
@@ -223,25 +220,6 @@ tl_status tl_loop_call(tl_loop *loop, const char *name, int (*function)(const tl
     if (status == TL_OK)
         memcpy(item.bytes, name, item.byte_count);
     return tl_close_item(loop, &item, status);
-}
-
-void *tl_loop_record(tl_loop *loop, size_t bytes)
-{
-    tl_status status = tl_check_idle(loop);
-    if (status != TL_OK)
-        return tl_created(NULL, status);
-    tl_program_owner *owner = loop->root->owner;
-    status =
-        bytes ? TL_EXTEND(owner->records, 1) : TL_FAIL(TL_ERROR_ARGUMENT, "a record needs at least one byte");
-    if (status != TL_OK)
-        return refuse(loop, status);
-    tl_record *record = &TL_LAST(owner->records);
-    record->bytes = bytes;
-    status = loop->context->backend->allocate(loop->context, TL_PINNED, bytes, &record->memory);
-    if (status == TL_OK)
-        return record->memory;
-    owner->records.count--;
-    return refuse(loop, status);
 }
 
 void tl_loop_destroy(tl_loop *loop)

@@ -59,6 +59,11 @@ typedef struct tl_record {
     size_t bytes;
 } tl_record;
 
+typedef struct tl_refusal {
+    const void *adder;
+    tl_failure failure;
+} tl_refusal;
+
 /* What only an outermost loop has. */
 typedef struct tl_program_owner {
     tl_failure building; /* the first error while it was built */
@@ -67,6 +72,8 @@ typedef struct tl_program_owner {
     bool running; /* from a start until tl_wait() hands over the result */
     struct tl_plan_data *plan;
     TL_LIST(tl_record) records;
+    TL_LIST(tl_field *) fields;   /* its own views and scalars */
+    TL_LIST(tl_refusal) refusals; /* from tl_loop_remember() */
 } tl_program_owner;
 
 struct tl_loop {
@@ -99,6 +106,9 @@ tl_status tl_check_idle(const tl_loop *loop);
 /* Remembers an error in building the loop, and returns `status`. */
 tl_status tl_built(tl_loop *loop, tl_status status);
 
+/* Raises the first error that is remembered. */
+tl_status tl_check_built(const tl_loop *loop);
+
 /* Allocates an item's bindings and bytes. */
 tl_status tl_open_item(tl_item *item, int binding_count, size_t byte_count);
 /* Ends every call that adds an item: it is added if `status` is TL_OK, and else freed. */
@@ -110,6 +120,8 @@ tl_status tl_find_enclosing(const tl_loop *holder, const tl_loop *given, const c
 const char *tl_item_name(const tl_item *item);
 int64_t tl_box_points(const tl_box *box);
 
+/* Frees the records, views and scalars of an outermost loop. */
+void tl_release_belongings(tl_loop *loop);
 void tl_free_loops(tl_context *context);
 
 #endif

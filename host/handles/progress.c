@@ -1,8 +1,15 @@
-/* The calls that any thread may make: they touch only a loop's pinned words. */
+/* The calls that any thread may make: they touch only the clock and a loop's pinned words. */
 #include "loop.h"
+
+#include "portable.h"
 
 #include <math.h>
 #include <string.h>
+
+double tl_seconds(void)
+{
+    return 1e-9 * (double)tl_device_nanoseconds();
+}
 
 void tl_cancel(tl_loop *loop)
 {

@@ -40,7 +40,7 @@ tl_status tl_plan(tl_loop *loop)
     if (loop->parent)
         return TL_FAIL(TL_ERROR_ARGUMENT, "\"%s\" is inside loop \"%s\": plan and run that one", loop->name,
                        loop->root->name);
-    TL_TRY(tl_raise_failure(&loop->owner->building));
+    TL_TRY(tl_check_built(loop));
     const tl_plan_data *plan = loop->owner->plan;
     for (int32_t i = 0; plan && i < plan->schedule->fields.count; i++)
         TL_TRY(tl_check_field(plan->schedule->fields.items[i].field, NULL,

@@ -7,9 +7,9 @@ endif()
 
 tl_add_library(tailloop_bench
     SOURCES command.c cpu_baselines.c cpu_variant.c engine_variant.c measure.c report.c workloads.c
-    STEPS cavity_steps.h jacobi_steps.h slabs_steps.h
+    STEPS cavity_steps.h jacobi_steps.h ../../examples/slabs/slabs_steps.h
     CUDA gpu_cavity.cu gpu_variant.cu gpu_vcycle.cu kernels.cu
-    LINK tailloop_solve tailloop_files OpenMP::OpenMP_C m)
+    LINK tailloop_files tailloop_solve OpenMP::OpenMP_C m)
 if(NOT TAILLOOP_HAS_CUDA)
     target_sources(tailloop_bench PRIVATE no_cuda.c)
 endif()

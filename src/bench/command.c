@@ -4,6 +4,8 @@
 #include "report.h"
 
 #include "files/output.h"
+#include "files/path.h"
+#include "options/options.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -15,21 +17,20 @@ static const bench_workload *const workloads[] = {&slabs_workload,  &jacobi_work
                                                   &cavity_workload, &three_kernels_workload};
 enum { WORKLOADS = sizeof workloads / sizeof(void *) };
 
-static const char help[] =
-    "usage: tailloop bench [WORKLOAD...] [OPTION...]\n\n"
-    "Times every usable engine beside hand-written baselines, and verifies each result.\n"
-    "Workloads: slabs jacobi cg vcycle cavity three-kernels (which needs a GPU); all by default.\n\n"
-    "  --size NXxNY[xNZ]  one size, instead of each workload's own; only jacobi and vcycle take 3D\n"
-    "  --iterations N     in a run, rounded up to whole checks\n"
-    "  --runs N           timed runs of each variant, after one to warm up (5)\n"
-    "  --only cpu|gpu     leave the other side's variants out\n"
-    "  --engine NAME      that engine alone beside the baselines, so that another's fault cannot end the "
-    "run\n"
-    "  --threads N        on the CPU (all cores)\n"
-    "  --device N         the GPU (0)\n"
-    "  --plot FILE.png    2D jacobi's speed against its size\n"
-    "  --json             one JSON object on standard output\n\n"
-    "Example: tailloop bench jacobi --size 2048x2048";
+/* clang-format off */
+#define OPTIONS(X) \
+    X(SIZE, "--size", "NXxNY[xNZ]", "one size, instead of each workload's own; only jacobi and vcycle take 3D") \
+    X(ITERATIONS, "--iterations", "N", "in a run, rounded up to whole checks") \
+    X(RUNS, "--runs", "N", "timed runs of each variant, after one to warm up (5)") \
+    X(ONLY, "--only", "cpu|gpu", "leave the other side's variants out") \
+    X(ENGINE, "--engine", "NAME", "that engine alone beside the baselines, so that another's fault cannot end the run") \
+    X(THREADS, "--threads", "N", "on the CPU (all cores)") \
+    X(DEVICE, "--device", "N", "the GPU (0)") \
+    X(PLOT, "--plot", "FILE.png", "2D jacobi's speed against its size") \
+    X(JSON, "--json", "", "one JSON object on standard output")
+/* clang-format on */
+
+typedef enum { OPTIONS(OPTION_ENUMERATOR) } option;
 
 typedef struct request {
     bench_options options;
@@ -38,94 +39,68 @@ typedef struct request {
     int failures;
 } request;
 
-/* Reads a whole number, and leaves `text` after it. */
-static bool read_whole(const char **text, int64_t least, int64_t most, int64_t *value)
+static bool set_size(const char *text, grid *size)
 {
-    char *end;
-    *value = strtoll(*text, &end, 10);
-    const bool read = end != *text;
-    *text = end;
-    return read && *value >= least && *value <= most;
+    int rank;
+    size_t sides[3];
+    if (!parse_size(text, &rank, sides))
+        return false;
+    bool fits = (double)sides[0] * (double)sides[1] * (double)sides[2] < INT32_MAX;
+    for (int axis = 0; axis < rank; axis++)
+        fits = fits && sides[axis] >= 4 && sides[axis] <= 1 << 18;
+    *size = (grid){(int64_t)sides[0], (int64_t)sides[1], (int64_t)sides[2]};
+    return fits || refuse("expected at least 4 points a side, at most 2^18, and fewer than 2^31 in all");
 }
 
-static bool read_size(const char *text, grid *size, failure *error)
+static bool set_option(size_t which, const char *text, void *result)
 {
-    int64_t *sides[] = {&size->x, &size->y, &size->z};
-    int count = 0;
-    size->z = 1;
-    while (count < 3 && read_whole(&text, 4, 1 << 18, sides[count++])) {
-        if (*text == 0 && count > 1 && points_of(*size) < INT32_MAX)
-            return true;
-        if (*text++ != 'x')
-            break;
-    }
-    return fail(error, FAILURE_INPUT,
-                "--size needs NXxNY or NXxNYxNZ, with at least 4 points a side and fewer than 2^31 in all");
-}
-
-static bool read_option(const char *name, const char *text, request *asked, failure *error)
-{
+    request *asked = result;
     bench_options *options = &asked->options;
-    const struct {
-        const char *name;
-        int64_t least, most;
-        int *value;
-    } numbers[] = {{"--iterations", 1, 1000000000, &options->iterations},
-                   {"--runs", 1, MOST_RUNS, &options->runs},
-                   {"--threads", 1, 1024, &options->threads},
-                   {"--device", 0, 255, &options->device}};
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
-        int64_t value;
-        if (strcmp(name, numbers[i].name) != 0)
-            continue;
-        if (!read_whole(&text, numbers[i].least, numbers[i].most, &value) || *text)
-            return fail(error, FAILURE_INPUT, "%s needs a whole number from %lld to %lld", name,
-                        (long long)numbers[i].least, (long long)numbers[i].most);
-        *numbers[i].value = (int)value;
-        return true;
-    }
-    if (strcmp(name, "--size") == 0)
-        return read_size(text, &options->size, error);
-    if (strcmp(name, "--only") == 0) {
+    switch ((option)which) {
+    case OPTION_SIZE:
+        return set_size(text, &options->size);
+    case OPTION_ITERATIONS:
+        return parse_int(text, 1, 1000000000, &options->iterations);
+    case OPTION_RUNS:
+        return parse_int(text, 1, MOST_RUNS, &options->runs);
+    case OPTION_ONLY:
         options->cpu = strcmp(text, "cpu") == 0;
         options->gpu = strcmp(text, "gpu") == 0;
-        return options->cpu || options->gpu || fail(error, FAILURE_INPUT, "--only needs cpu or gpu");
-    }
-    if (strcmp(name, "--engine") == 0)
-        return tl_engine_from_name(text, &options->engine) == TL_OK ||
-               fail(error, FAILURE_INPUT, "%s", tl_error());
-    if (strcmp(name, "--plot") != 0)
-        return fail(error, FAILURE_INPUT, "unknown option %.100s; see tailloop bench --help", name);
-    asked->plot = text;
-    const char *extension = strrchr(text, '.');
-    return extension && strcmp(extension, ".png") == 0
-               ? output_probe(text, error)
-               : fail(error, FAILURE_INPUT, "--plot needs a .png file");
-}
-
-static bool read_arguments(int argc, char **argv, request *asked, failure *error)
-{
-    for (int i = 1; i < argc; i++) {
-        char *equals = strchr(argv[i], '=');
-        if (strcmp(argv[i], "--json") == 0)
-            continue;
-        if (argv[i][0] == '-') {
-            const char *name = argv[i];
-            if (equals)
-                *equals = 0;
-            if (!read_option(name, equals ? equals + 1 : i + 1 < argc ? argv[++i] : "", asked, error))
-                return false;
-            continue;
-        }
-        int found = 0;
-        while (found < WORKLOADS && strcmp(argv[i], workloads[found]->name) != 0)
-            found++;
-        if (found == WORKLOADS)
-            return fail(error, FAILURE_INPUT, "unknown workload \"%.100s\"; see tailloop bench --help",
-                        argv[i]);
-        asked->chosen[found] = asked->any_chosen = true;
+        return options->cpu || options->gpu || refuse("expected cpu or gpu");
+    case OPTION_ENGINE:
+        return parse_engine(text, &options->engine);
+    case OPTION_THREADS:
+        return parse_int(text, 1, 1024, &options->threads);
+    case OPTION_DEVICE:
+        return parse_int(text, 0, 255, &options->device);
+    case OPTION_PLOT:
+        asked->plot = text;
+        return path_has_extension(text, ".png") ? output_probe(text) : refuse("expected a .png file");
+    case OPTION_JSON:
+        break;
     }
     return true;
+}
+
+static bool choose_workload(const char *name, void *result)
+{
+    request *asked = result;
+    for (int i = 0; i < WORKLOADS; i++)
+        if (strcmp(name, workloads[i]->name) == 0)
+            return asked->chosen[i] = asked->any_chosen = true;
+    return refuse("unknown workload \"%.100s\"; see tailloop bench --help", name);
+}
+
+static const option_entry ENTRIES[] = {OPTIONS(OPTION_ENTRY)};
+static const option_table TABLE = {ENTRIES, COUNT_OF(ENTRIES), set_option, choose_workload};
+
+void help_bench(void)
+{
+    puts("Usage: tailloop bench [WORKLOAD...] [OPTION...]\n\n"
+         "Times every usable engine beside hand-written baselines, and verifies each result.\n"
+         "Workloads: slabs jacobi cg vcycle cavity three-kernels (which needs a GPU); all by default.\n");
+    options_print(&TABLE);
+    puts("\nExample:\n  tailloop bench jacobi --size 2048x2048");
 }
 
 static bool takes_3d(const bench_workload *work)
@@ -137,21 +112,19 @@ static bool takes_3d(const bench_workload *work)
 }
 
 /* What was asked for by name must be possible; the rest is left out if it is not. */
-static bool settle(request *asked, failure *error)
+static bool settle(request *asked)
 {
     bench_options *options = &asked->options;
     const bool has_gpu = tl_engine_usable(TL_ENGINE_HOST, options->device) == TL_OK;
     if (!has_gpu && (!options->cpu || options->device != 0))
-        return fail(error, FAILURE_INPUT, "no GPU is usable: %s", tl_error());
+        return refuse("no GPU is usable: %s", tl_error());
     options->gpu = options->gpu && has_gpu;
     if (options->engine != TL_ENGINE_AUTO) {
         const bool on_cpu = options->engine == TL_ENGINE_CPU || options->engine == TL_ENGINE_SERIAL;
         if (tl_engine_usable(options->engine, options->device) != TL_OK)
-            return fail(error, FAILURE_INPUT, "the %s engine cannot run here: %s",
-                        tl_engine_name(options->engine), tl_error());
+            return refuse("the %s engine cannot run here: %s", tl_engine_name(options->engine), tl_error());
         if (!(on_cpu ? options->cpu : options->gpu))
-            return fail(error, FAILURE_INPUT, "--only leaves the %s engine out",
-                        tl_engine_name(options->engine));
+            return refuse("--only leaves the %s engine out", tl_engine_name(options->engine));
         options->cpu = on_cpu;
         options->gpu = !on_cpu;
     }
@@ -159,8 +132,7 @@ static bool settle(request *asked, failure *error)
         const bool lacks_gpu = workloads[i]->needs_gpu && !options->gpu,
                    too_deep = options->size.z > 1 && !takes_3d(workloads[i]);
         if (asked->chosen[i] && (lacks_gpu || too_deep))
-            return fail(error, FAILURE_INPUT, "%s %s", workloads[i]->name,
-                        lacks_gpu ? "needs a GPU" : "takes no 3D size");
+            return refuse("%s %s", workloads[i]->name, lacks_gpu ? "needs a GPU" : "takes no 3D size");
         asked->chosen[i] = asked->any_chosen ? asked->chosen[i] : !lacks_gpu && !too_deep;
     }
     return true;
@@ -217,14 +189,14 @@ static tl_status measure_if_it_fits(const bench_workload *work, grid size, reque
     return measure(work, size, &asked->options, rows, count, &asked->failures);
 }
 
-static bool run_all(request *asked, bool json, failure *error)
+static bool run_all(request *asked, bool json)
 {
     static bench_row rows[WORKLOADS * MOST_SIZES * MOST_VARIANTS];
     const bool own_sizes = asked->options.size.x == 0;
     int count = 0;
     bench_machine machine;
     if (describe_machine(&asked->options, &machine) != TL_OK)
-        return fail(error, FAILURE_RUN, "%s", tl_error());
+        return fail(TL_ERROR_UNAVAILABLE, "%s", tl_error());
     if (!json)
         print_heading(&machine);
     for (int i = 0; i < WORKLOADS; i++)
@@ -238,38 +210,27 @@ static bool run_all(request *asked, bool json, failure *error)
             if (status == TL_ERROR_MEMORY && own_sizes)
                 fprintf(stderr, "tailloop: skipped %s at %s: %s\n", workloads[i]->name, name, tl_error());
             else if (status != TL_OK)
-                return fail(error, status == TL_ERROR_ARGUMENT ? FAILURE_INPUT : FAILURE_RUN, "%s at %s: %s",
-                            workloads[i]->name, name, tl_error());
+                return fail(status, "%s at %s: %s", workloads[i]->name, name, tl_error());
             if (!json)
                 print_rows(&machine, rows + before, count - before);
         }
-    if (asked->plot && !plot_jacobi(asked->plot, rows, count, error))
+    if (asked->plot && !plot_jacobi(asked->plot, rows, count))
         return false;
     if (json)
         print_json(&machine, rows, count);
-    if (asked->failures > 0)
-        error->kind = FAILURE_RUN;
     for (int i = 0; i < count; i++)
         if (!rows[i].verified) {
             fprintf(stderr, "tailloop: %s gave a wrong result for %s\n", rows[i].variant,
                     rows[i].workload->name);
-            error->kind = FAILURE_RUN;
+            asked->failures++;
         }
     return true;
 }
 
-int tl_bench_command(int argc, char **argv)
+int command_bench(int argc, char **argv, bool json)
 {
     request asked = {.options = {.runs = 5, .cpu = true, .gpu = true}};
-    failure error = {0};
-    bool json = false;
-    for (int i = 1; i < argc; i++) {
-        json = json || strcmp(argv[i], "--json") == 0;
-        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0)
-            return puts(help) < 0;
-    }
-    if (!read_arguments(argc, argv, &asked, &error) || !settle(&asked, &error) ||
-        !run_all(&asked, json, &error))
-        return failure_report(&error, json);
-    return (int)error.kind;
+    if (!options_parse(&TABLE, argc, argv, &asked) || !settle(&asked) || !run_all(&asked, json))
+        return failure_report(json);
+    return asked.failures > 0 ? STATUS_RUN_FAILED : 0;
 }

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <time.h>
 
 /* Each array starts this much further into its huge page, so that they do not compete for cache sets. */
 enum { STAGGER = 155 * 8 };
@@ -13,13 +12,6 @@ enum { STAGGER = 155 * 8 };
 typedef struct state {
     double *blocks[MOST_ARRAYS], *arrays[MOST_ARRAYS];
 } state;
-
-double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 double *allocate_array(int64_t count)
 {
@@ -83,9 +75,9 @@ tl_status time_cpu_copy(size_t bytes, int threads, double *seconds)
     memset(from, 1, bytes);
     *seconds = INFINITY;
     for (int run = 0; run < 6; run++) {
-        const double start = seconds_now();
+        const double start = tl_seconds();
         copy_by_hand(from + count + STAGGER, from, count, threads);
-        *seconds = fmin(*seconds, seconds_now() - start);
+        *seconds = fmin(*seconds, tl_seconds() - start);
     }
     free(from);
     return TL_OK;

@@ -191,11 +191,11 @@ tl_status time_gpu_copy(size_t bytes, int device, double *seconds)
     *seconds = INFINITY;
     /* Several copies to a timing, so that the wait for the last is a small part. */
     for (int run = 0, copies = 4; run < 3 && work.error == cudaSuccess; run++) {
-        const double start = seconds_now();
+        const double start = tl_seconds();
         for (int copy = 0; copy < copies; copy++)
             TRY(&work, cudaMemcpyAsync(memory + bytes, memory, bytes, cudaMemcpyDeviceToDevice, NULL));
         TRY(&work, cudaDeviceSynchronize());
-        *seconds = fmin(*seconds, (seconds_now() - start) / copies);
+        *seconds = fmin(*seconds, (tl_seconds() - start) / copies);
     }
     cudaFree(memory);
     return status_of(work.error);

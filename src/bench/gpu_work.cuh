@@ -4,7 +4,7 @@
 
 #include "variant.h"
 
-#include <tailloop/detail/port.cuh>
+#include <tailloop/kernel.cuh>
 
 enum { GPU_SCALARS = 16 };
 

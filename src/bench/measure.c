@@ -72,9 +72,9 @@ static tl_status time_run(const contest *all, variant *entry, double *seconds)
     /* Another variant's threads may still be spinning. */
     if (!entry->on_gpu)
         nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
-    const double start = seconds_now();
+    const double start = tl_seconds();
     status = status == TL_OK ? entry->kind->run(entry) : status;
-    *seconds = seconds_now() - start;
+    *seconds = tl_seconds() - start;
     return status;
 }
 

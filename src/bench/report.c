@@ -102,7 +102,7 @@ void print_json(const bench_machine *machine, const bench_row *rows, int count)
     json_finish(&out);
 }
 
-bool plot_jacobi(const char *path, const bench_row *rows, int count, failure *error)
+bool plot_jacobi(const char *path, const bench_row *rows, int count)
 {
     plot_series series[MOST_VARIANTS];
     double sides[MOST_VARIANTS][MOST_SIZES], speeds[MOST_VARIANTS][MOST_SIZES];
@@ -123,5 +123,5 @@ bool plot_jacobi(const char *path, const bench_row *rows, int count, failure *er
                             {.label = "G points a second", .from_zero = true},
                             series,
                             used};
-    return plot_write(path, &plot, error);
+    return plot_write(path, &plot);
 }

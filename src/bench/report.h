@@ -23,6 +23,6 @@ void print_heading(const bench_machine *machine);
 void print_rows(const bench_machine *machine, const bench_row *rows, int count);
 void print_json(const bench_machine *machine, const bench_row *rows, int count);
 /* The speed of each variant of 2D Jacobi against the size. */
-bool plot_jacobi(const char *path, const bench_row *rows, int count, failure *error);
+bool plot_jacobi(const char *path, const bench_row *rows, int count);
 
 #endif

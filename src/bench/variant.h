@@ -40,7 +40,6 @@ const char *gpu_baseline_name(const bench_workload *workload, int which);
 tl_status time_cpu_copy(size_t bytes, int threads, double *seconds);
 tl_status time_gpu_copy(size_t bytes, int device, double *seconds);
 
-double seconds_now(void);
 /* NULL, with the error set, if there is no room. Free it with free(). */
 double *allocate_array(int64_t count);
 

@@ -1,9 +1,9 @@
 /* The workloads as a user of the library would write them. */
 #include "workload.h"
 
+#include "../../examples/slabs/slabs_steps.h"
 #include "cavity_steps.h"
 #include "jacobi_steps.h"
-#include "slabs_steps.h"
 
 double uniform_at(int64_t index)
 {
@@ -35,12 +35,12 @@ static void describe_slabs(const bench_job *job, tl_context *context, tl_loop *l
     tl_field *a = fields[0], *b = fields[1], *c = fields[2];
     const grid size = job->size;
     (void)context;
-    TL_ADD_STEP(loop, bench_add_product, tl_box_of(a, 0), .sum = a, .factor = c, .other = b);
+    TL_ADD_STEP(loop, add_product, tl_box_of(a, 0), .sum = a, .left = c, .right = b);
     for (int64_t s = 0; s < 100 && s + 10 < size.x; s += 10)
-        TL_ADD_STEP(loop, bench_scale, tl_box_2d(s, s + 11, 0, size.y), .slab = a, .factor = 0.9);
-    TL_ADD_STEP(loop, bench_add_product, tl_box_of(b, 0), .sum = b, .factor = c, .other = a);
+        TL_ADD_STEP(loop, scale_slab, tl_box_2d(s, s + 11, 0, size.y), .field = a, .factor = 0.9);
+    TL_ADD_STEP(loop, add_product, tl_box_of(b, 0), .sum = b, .left = c, .right = a);
     for (int64_t s = 0; s < 300 && s + 10 < size.y; s += 10)
-        TL_ADD_STEP(loop, bench_scale, tl_box_2d(0, size.x, s, s + 11), .slab = b, .factor = 1.1);
+        TL_ADD_STEP(loop, scale_slab, tl_box_2d(0, size.x, s, s + 11), .field = b, .factor = 1.1);
     tl_loop_repeat(loop, job->iterations);
 }
 

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* 1 and 2 are the kinds of failure. */
+/* files/failure.h has the others. */
 enum { STATUS_DONE = 0, STATUS_NOT_CONVERGED = 3, STATUS_INTERRUPTED = 130 };
 
 int command_solve(int argc, char **argv, bool json);

@@ -1,5 +1,5 @@
+#include "command_line.h"
 #include "commands.h"
-#include "request.h"
 
 void help_main(void)
 {
@@ -16,12 +16,19 @@ void help_main(void)
          "  tailloop solve --size 257x257 --bc x0=fixed:100 --out u.png");
 }
 
+static void print_defaults(tl_method method, int base, int per_length, int per_square, int check_every)
+{
+    printf("  %-7s every %-2d  at most %d", tl_method_name(method), check_every, base);
+    printf(per_length ? " + %d L" : "", per_length);
+    printf(per_square ? " + %d L^2\n" : "\n", per_square);
+}
+
 void help_solve(void)
 {
     puts("Usage: tailloop solve [OPTION...]\n"
          "\n"
          "Solves -div(k grad u) + c u = f on a 2D or 3D grid.\n");
-    request_print_options(stdout);
+    request_print_options();
     puts("\n"
          "Array files are .npy, .csv or .txt (2D), .png and .tif; x is an array's last axis.\n"
          "\n"
@@ -33,10 +40,11 @@ void help_solve(void)
          "  convective:H,T    exchange at the rate H with surroundings at T\n"
          "  periodic          the axis wraps around\n"
          "\n"
-         "--max-iterations is by default 1000 for mgcg, 1000 + 200 L for cg, pt and sor, and\n"
-         "1000 + 20 L^2 for jacobi, where L is the number of points on the longest axis.\n"
-         "--check-every is by default 1 for mgcg, cg and --stop change, and otherwise 32.\n"
-         "\n"
+         "The defaults of --check-every (which is 1 with --stop change) and of --max-iterations,\n"
+         "where L is the number of points on the longest axis:");
+#define PRINT_DEFAULTS(...) print_defaults(__VA_ARGS__);
+    TL_METHOD_DEFAULTS(PRINT_DEFAULTS)
+    puts("\n"
          "Exit status: 0 converged, 1 the run failed, 2 bad usage or input, 3 stopped without\n"
          "converging, 130 interrupted. With 3 and 130 the outputs hold the last iterate, and\n"
          "--init goes on from it.\n"
@@ -52,7 +60,7 @@ void help_plan(void)
          "\n"
          "Shows the launches of a solve, the steps in each, and the dependence behind each cut.\n"
          "It takes the options of solve, runs no iteration and writes no file.\n");
-    request_print_options(stdout);
+    request_print_options();
     puts("\n"
          "See tailloop solve --help for sides, kinds and defaults.\n"
          "\n"

@@ -91,9 +91,8 @@ int command_info(int argc, char **argv, bool json)
 {
     for (int i = 1; i < argc; i++)
         if (strcmp(argv[i], "--json") != 0) {
-            failure error;
-            fail(&error, FAILURE_INPUT, "unknown option \"%.100s\"; info takes only --json", argv[i]);
-            return failure_report(&error, json);
+            refuse("unknown option \"%.100s\"; info takes only --json", argv[i]);
+            return failure_report(json);
         }
     if (json)
         show_json();

@@ -13,7 +13,7 @@ typedef struct {
 } input_set;
 
 /* `inputs` starts zeroed, and needs inputs_free even after a failure. */
-bool inputs_read(const request *wanted, input_set *inputs, failure *error);
+bool inputs_read(const request *wanted, input_set *inputs);
 void inputs_free(input_set *inputs);
 
 #endif

@@ -15,16 +15,13 @@ typedef struct {
 
 /* `work` starts zeroed but for its request, and needs job_destroy even after a failure. Reading the files
  * and setting the solver up are apart, so that outputs can be probed in between. */
-bool job_read(job *work, failure *error);
-bool job_set_up(job *work, failure *error);
+bool job_read(job *work);
+bool job_set_up(job *work);
 void job_destroy(job *work);
 
 static inline const char *criterion_name(const job *work)
 {
     return work->options.stop == TL_BY_CHANGE ? "change" : "residual";
 }
-
-/* Whether a call of the library succeeded; if not, its message becomes the failure. */
-bool succeeded(tl_status status, failure *error);
 
 #endif

@@ -16,6 +16,9 @@ static const struct {
     {"solve", command_solve, help_solve},
     {"plan", command_plan, help_plan},
     {"info", command_info, help_info},
+#ifdef TAILLOOP_HAVE_BENCH
+    {"bench", command_bench, help_bench},
+#endif
 };
 
 static bool has_word(int argc, char **argv, const char *word)
@@ -31,15 +34,6 @@ static int dispatch(int argc, char **argv)
     const char *name = argc > 1 ? argv[1] : "";
     bool json = has_word(argc, argv, "--json");
     bool help = has_word(argc, argv, "--help") || has_word(argc, argv, "-h");
-    failure error;
-    if (strcmp(name, "bench") == 0) {
-#ifdef TAILLOOP_HAVE_BENCH
-        return tl_bench_command(argc - 1, argv + 1);
-#else
-        fail(&error, FAILURE_RUN, "this build has no benchmark, because its baselines need OpenMP");
-        return failure_report(&error, json);
-#endif
-    }
     for (size_t i = 0; i < sizeof COMMANDS / sizeof *COMMANDS; i++) {
         if (strcmp(name, COMMANDS[i].name) != 0)
             continue;
@@ -47,6 +41,10 @@ static int dispatch(int argc, char **argv)
             return COMMANDS[i].run(argc - 1, argv + 1, json);
         COMMANDS[i].help();
         return STATUS_DONE;
+    }
+    if (strcmp(name, "bench") == 0) {
+        fail(TL_ERROR_UNAVAILABLE, "this build has no benchmark, because its baselines need OpenMP");
+        return failure_report(json);
     }
     if (help || strcmp(name, "help") == 0) {
         help_main();
@@ -57,11 +55,10 @@ static int dispatch(int argc, char **argv)
         return STATUS_DONE;
     }
     if (name[0] == '\0' || name[0] == '-')
-        fail(&error, FAILURE_INPUT, "start with a command: solve, plan, bench or info; see tailloop --help");
+        refuse("start with a command: solve, plan, bench or info; see tailloop --help");
     else
-        fail(&error, FAILURE_INPUT, "unknown command \"%.100s\"; there are solve, plan, bench and info",
-             name);
-    return failure_report(&error, json);
+        refuse("unknown command \"%.100s\"; there are solve, plan, bench and info", name);
+    return failure_report(json);
 }
 
 int main(int argc, char **argv)
@@ -71,7 +68,6 @@ int main(int argc, char **argv)
     int status = dispatch(argc, argv);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;
-    failure error;
-    fail(&error, FAILURE_RUN, "cannot write to standard output: %s", strerror(errno));
-    return failure_report(&error, false);
+    fail(TL_ERROR_UNAVAILABLE, "cannot write to standard output: %s", strerror(errno));
+    return failure_report(false);
 }

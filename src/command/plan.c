@@ -1,19 +1,20 @@
+#include "command_line.h"
 #include "commands.h"
 #include "job.h"
 
 #include <string.h>
 
-static bool explain(job *work, bool json, failure *error)
+static bool explain(job *work, bool json)
 {
     if (json && work->wanted.dot)
-        return fail(error, FAILURE_INPUT, "give either --dot or --json");
-    if (!job_read(work, error) || !job_set_up(work, error))
+        return refuse("give either --dot or --json");
+    if (!job_read(work) || !job_set_up(work))
         return false;
     const char *plan = tl_solver_explain(work->solver, json               ? TL_FORMAT_JSON
                                                        : work->wanted.dot ? TL_FORMAT_DOT
                                                                           : TL_FORMAT_TEXT);
     if (!plan)
-        return succeeded(tl_error_status(), error);
+        return false;
     size_t length = strlen(plan);
     printf("%s%s", plan, length > 0 && plan[length - 1] == '\n' ? "" : "\n");
     return true;
@@ -22,8 +23,7 @@ static bool explain(job *work, bool json, failure *error)
 int command_plan(int argc, char **argv, bool json)
 {
     job work = {0};
-    failure error;
-    bool done = request_parse(argc, argv, &work.wanted, &error) && explain(&work, json, &error);
+    bool done = request_parse(argc, argv, &work.wanted) && explain(&work, json);
     job_destroy(&work);
-    return done ? STATUS_DONE : failure_report(&error, json);
+    return done ? STATUS_DONE : failure_report(json);
 }

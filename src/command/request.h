@@ -1,4 +1,4 @@
-/* What a command line of solve or plan asks for. Parsing touches no file and no device. */
+/* What a command line of solve or plan asks for. */
 #ifndef TAILLOOP_COMMAND_REQUEST_H
 #define TAILLOOP_COMMAND_REQUEST_H
 
@@ -41,10 +41,5 @@ typedef struct {
     const char *history;
     bool dot;
 } request;
-
-/* argv[0] is "solve" or "plan". */
-bool request_parse(int argc, char **argv, request *result, failure *error);
-
-void request_print_options(FILE *stream);
 
 #endif

@@ -16,13 +16,6 @@ static const double SET_UP_GRACE_SECONDS = 0.7;
 /* timeout(1) sends its signal twice, which must not count as a user who insists. */
 static const double INSIST_SECONDS = 1;
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 static sigset_t watched_signals(void)
 {
     sigset_t signals;
@@ -75,17 +68,16 @@ static void draw_progress(watcher *watch, double time)
 
 static void give_up(watcher *watch, const char *message)
 {
-    failure error;
     clear_line(watch);
-    fail(&error, FAILURE_RUN, "%s", message);
-    failure_report(&error, watch->json);
+    fail(TL_ERROR_UNAVAILABLE, "%s", message);
+    failure_report(watch->json);
     fflush(stdout);
     _exit(STATUS_INTERRUPTED);
 }
 
 static void tick(watcher *watch, bool interrupt)
 {
-    double time = now();
+    double time = tl_seconds();
     if (interrupt && watch->interrupted_at == 0)
         watch->interrupted_at = time;
     double waited = watch->interrupted_at > 0 ? time - watch->interrupted_at : 0;
@@ -114,13 +106,13 @@ static void *keep_watch(void *argument)
     return NULL;
 }
 
-bool watch_start(watcher *watch, bool json, failure *error)
+bool watch_start(watcher *watch, bool json)
 {
     *watch = (watcher){.lock = PTHREAD_MUTEX_INITIALIZER, .json = json};
     sigset_t signals = watched_signals();
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     int number = pthread_create(&watch->thread, NULL, keep_watch, watch);
-    return number == 0 || fail(error, FAILURE_RUN, "cannot start a thread: %s", strerror(number));
+    return number == 0 || fail(TL_ERROR_UNAVAILABLE, "cannot start a thread: %s", strerror(number));
 }
 
 void watch_stop(watcher *watch)
@@ -137,7 +129,7 @@ tl_status watch_run(watcher *watch, const job *work, tl_solve_result *result)
     pthread_mutex_lock(&watch->lock);
     watch->running = work;
     watch->has_run = true;
-    watch->started_at = watch->sampled_at = now();
+    watch->started_at = watch->sampled_at = tl_seconds();
     watch->sample = (tl_sample){.value = NAN};
     if (watch->interrupted_at > 0)
         tl_solver_cancel(work->solver);

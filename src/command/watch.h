@@ -21,7 +21,7 @@ typedef struct {
 } watcher;
 
 /* Call it before any other thread starts, so that they all leave the signals to this one. */
-bool watch_start(watcher *watch, bool json, failure *error);
+bool watch_start(watcher *watch, bool json);
 void watch_stop(watcher *watch);
 
 /* Runs the solver, which an interrupt cancels. */

@@ -1,9 +1,10 @@
-# Array files, pictures and JSON for the command and the benchmark. Not installed.
+# Array files, pictures, JSON and options for the command and the benchmark. Not installed. Whatever links it
+# brings host/common.
 add_library(tailloop_files STATIC
-    array.c canvas.c colour_map.c failure.c font.c format.c json.c output.c plot.c png_file.c read_npy.c
-    read_text.c read_tiff.c sample.c scale.c text_cells.c text_load.c text_number.c write_grid.c
-    write_history.c)
-target_include_directories(tailloop_files INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}/..")
+    array.c canvas.c colour_map.c failure.c font.c format.c json.c output.c plot.c png_file.c read.c
+    read_npy.c read_text.c read_tiff.c sample.c scale.c text_cells.c text_load.c text_number.c
+    write_grid.c write_history.c ../options/options.c)
+target_include_directories(tailloop_files PUBLIC .. ../../host ../../host/include ../../device/include)
 target_link_libraries(tailloop_files PRIVATE m)
 
 foreach(format PNG TIFF)

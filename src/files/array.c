@@ -1,17 +1,11 @@
 #include "array.h"
 
 #include "format.h"
-#include "path.h"
-#include "readers.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-bool array_allocate(array *grid, failure *error)
+bool array_allocate(array *grid)
 {
     /* In floating point, since the sizes come from a file and their product may wrap. */
     double bytes = (double)array_item_bytes(grid);
@@ -20,12 +14,12 @@ bool array_allocate(array *grid, failure *error)
     double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     short_text shape = format_shape(grid->rank, grid->size);
     if (bytes == 0)
-        return fail(error, FAILURE_INPUT, "an array of %s has no values", shape.text);
+        return refuse("an array of %s has no values", shape.text);
     if (bytes > memory)
-        return fail(error, FAILURE_RUN, "an array of %s needs %s of memory, and this machine has %s",
-                    shape.text, format_bytes(bytes).text, format_bytes(memory).text);
+        return fail(TL_ERROR_MEMORY, "an array of %s needs %s of memory, and this machine has %s", shape.text,
+                    format_bytes(bytes).text, format_bytes(memory).text);
     grid->values = malloc((size_t)bytes);
-    return grid->values || fail(error, FAILURE_RUN, "out of memory: an array of %s needs %s", shape.text,
+    return grid->values || fail(TL_ERROR_MEMORY, "out of memory: an array of %s needs %s", shape.text,
                                 format_bytes(bytes).text);
 }
 
@@ -33,61 +27,4 @@ void array_free(array *grid)
 {
     free(grid->values);
     grid->values = NULL;
-}
-
-static bool refuse_archive(FILE *file, size_t bytes, array *result, failure *error)
-{
-    (void)file, (void)bytes, (void)result;
-    return fail(error, FAILURE_INPUT,
-                "this is a zip archive, such as .npz or .xlsx; save the one array as .npy or .csv");
-}
-
-static const struct {
-    char magic[4];
-    const char *extension;
-    array_reader *read;
-} FORMATS[] = {
-    {"\x93NUM", ".npy", read_npy},      {"\x89PNG", ".png", read_png}, {"II*\0", ".tif", read_tiff},
-    {"MM\0*", ".tiff", read_tiff},      {"II+\0", ".tif", read_tiff},  {"MM\0+", ".tiff", read_tiff},
-    {"PK\3\4", ".npz", refuse_archive},
-};
-
-static bool read_by_content(const char *path, FILE *file, array *result, failure *error)
-{
-    struct stat status;
-    char magic[4] = {0};
-    if (fstat(fileno(file), &status) != 0)
-        return fail_errno(error, errno, "cannot read");
-    if (!S_ISREG(status.st_mode))
-        return fail(error, FAILURE_INPUT, "this is %s",
-                    S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
-    if (status.st_size == 0)
-        return fail(error, FAILURE_INPUT, "the file is empty");
-    if (pread(fileno(file), magic, sizeof magic, 0) < 0)
-        return fail_errno(error, errno, "cannot read");
-
-    size_t count = sizeof FORMATS / sizeof *FORMATS;
-    for (size_t i = 0; i < count; i++)
-        if (memcmp(magic, FORMATS[i].magic, sizeof magic) == 0)
-            return FORMATS[i].read(file, (size_t)status.st_size, result, error);
-    for (size_t i = 0; i < count; i++)
-        if (path_has_extension(path, FORMATS[i].extension))
-            return fail(error, FAILURE_INPUT, "the content is not that of a %s file", FORMATS[i].extension);
-    return read_text(file, (size_t)status.st_size, result, error);
-}
-
-bool array_read(const char *path, array *result, failure *error)
-{
-    *result = (array){0};
-    /* Without O_NONBLOCK, opening a named pipe waits for a writer. */
-    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "rb");
-    bool done = file ? read_by_content(path, file, result, error) : fail_errno(error, errno, "cannot read");
-    if (file)
-        fclose(file);
-    else if (descriptor >= 0)
-        close(descriptor);
-    if (!done)
-        array_free(result);
-    return done || fail_in(error, path);
 }

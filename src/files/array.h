@@ -1,4 +1,4 @@
-/* An array of up to three dimensions in memory, and reading one from a file. */
+/* An array of up to three dimensions in memory. */
 #ifndef TAILLOOP_FILES_ARRAY_H
 #define TAILLOOP_FILES_ARRAY_H
 
@@ -13,13 +13,9 @@ typedef struct {
     void *values;
 } array;
 
-/* Reads a .npy file, a text grid, a PNG or a TIFF stack as doubles; the content decides which it is. A
- * failure names the path and leaves `result` empty. */
-bool array_read(const char *path, array *result, failure *error);
-
 /* Allocates values for the rank, size and precision that are filled in. Refuses, without trying, more than
  * the machine's memory. */
-bool array_allocate(array *grid, failure *error);
+bool array_allocate(array *grid);
 
 /* Frees the values and keeps the shape. */
 void array_free(array *grid);

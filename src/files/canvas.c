@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool canvas_create(canvas *picture, int width, int height, failure *error)
+bool canvas_create(canvas *picture, int width, int height)
 {
     size_t bytes = (size_t)width * (size_t)height * sizeof(colour);
     *picture = (canvas){width, height, malloc(bytes)};
     if (!picture->pixels)
-        return fail_errno(error, ENOMEM, "cannot draw");
+        return fail_errno(ENOMEM, "cannot draw");
     memset(picture->pixels, 0xff, bytes);
     return true;
 }

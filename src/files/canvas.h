@@ -24,7 +24,7 @@ typedef struct {
 #define INK ((colour){40, 40, 40})
 
 /* Starts white. */
-bool canvas_create(canvas *picture, int width, int height, failure *error);
+bool canvas_create(canvas *picture, int width, int height);
 void canvas_destroy(canvas *picture);
 
 void canvas_line(canvas *picture, position from, position to, double thickness, colour ink);
@@ -37,7 +37,7 @@ typedef enum { ALIGN_LEFT = 0, ALIGN_CENTRE = 1, ALIGN_RIGHT = 2 } alignment;
 void canvas_text(canvas *picture, position anchor, alignment align, const char *text);
 
 /* As PNG, in a build that has libpng. */
-bool canvas_can_write(failure *error);
-bool canvas_write(const canvas *picture, FILE *stream, failure *error);
+bool canvas_can_write(void);
+bool canvas_write(const canvas *picture, FILE *stream);
 
 #endif

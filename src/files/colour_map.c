@@ -109,7 +109,7 @@ static void draw_bar(canvas *picture, const map_layout *map)
     }
 }
 
-bool write_colour_map(FILE *stream, const void *content, failure *error)
+bool write_colour_map(FILE *stream, const void *content)
 {
     const grid_output *output = content;
     map_layout map = lay_out(output);
@@ -120,7 +120,7 @@ bool write_colour_map(FILE *stream, const void *content, failure *error)
     }
     int width = LEFT + map.width + BAR_GAP + BAR_WIDTH + ((int)longest_label + 2) * LETTER_WIDTH;
     canvas picture;
-    if (!canvas_create(&picture, width, TOP + map.height + MARGIN, error))
+    if (!canvas_create(&picture, width, TOP + map.height + MARGIN))
         return false;
 
     char title[100];
@@ -132,7 +132,7 @@ bool write_colour_map(FILE *stream, const void *content, failure *error)
     draw_field(&picture, &map);
     draw_indices(&picture, &map);
     draw_bar(&picture, &map);
-    bool done = canvas_write(&picture, stream, error);
+    bool done = canvas_write(&picture, stream);
     canvas_destroy(&picture);
     return done;
 }

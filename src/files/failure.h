@@ -1,28 +1,22 @@
-/* How the command and its file code say what went wrong. */
+/* The command says what went wrong as the library does, through tl_error(). TL_ERROR_ARGUMENT is bad input,
+ * and any other status a run that failed. */
 #ifndef TAILLOOP_FILES_FAILURE_H
 #define TAILLOOP_FILES_FAILURE_H
 
-#include <stdbool.h>
+#include <tailloop/tailloop.h>
 
-/* The numbers are the command's exit statuses. */
-typedef enum { FAILURE_NONE = 0, FAILURE_RUN = 1, FAILURE_INPUT = 2 } failure_kind;
-
-typedef struct {
-    failure_kind kind;
-    char message[1024];
-} failure;
-
-/* These three return false, so that a function can end with `return fail(...)`. */
-__attribute__((format(printf, 3, 4))) bool fail(failure *error, failure_kind kind, const char *format, ...);
-
+/* These return false, so that a function can end with `return refuse(...)`. */
+__attribute__((format(printf, 2, 3))) bool fail(tl_status status, const char *format, ...);
+#define refuse(...) fail(TL_ERROR_ARGUMENT, __VA_ARGS__)
 /* "ACTION: reason". A full disk or exhausted memory is a failed run; a wrong path is bad input. */
-bool fail_errno(failure *error, int number, const char *action);
-
+bool fail_errno(int number, const char *action);
 /* Puts "PLACE: " before the message. A long place is shortened, so that the cause always fits. */
-bool fail_in(failure *error, const char *place);
+bool fail_in(const char *place);
+
+enum { STATUS_RUN_FAILED = 1, STATUS_BAD_INPUT = 2 };
 
 /* Prints one line on standard error, and with `json` {"error": "..."} on standard output. Returns the exit
  * status. */
-int failure_report(const failure *error, bool json);
+int failure_report(bool json);
 
 #endif

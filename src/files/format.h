@@ -3,6 +3,8 @@
 #ifndef TAILLOOP_FILES_FORMAT_H
 #define TAILLOOP_FILES_FORMAT_H
 
+#include "common/escape.h"
+
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -20,9 +22,7 @@ short_text format_bytes(double bytes);
 /* "100x20", x first */
 short_text format_shape(int rank, const size_t size[3]);
 
-typedef enum { ESCAPE_JSON, ESCAPE_XML } escape_style;
-
 /* Writes text that is safe between double quotes. A byte that is not valid UTF-8 becomes U+FFFD. */
-void format_escaped(FILE *stream, const char *text, escape_style style);
+void format_escaped(FILE *stream, const char *text, tl_quoting quoting);
 
 #endif

@@ -8,7 +8,7 @@
 static void write_string(FILE *stream, const char *text)
 {
     fputc('"', stream);
-    format_escaped(stream, text, ESCAPE_JSON);
+    format_escaped(stream, text, TL_IN_JSON);
     fputc('"', stream);
 }
 

@@ -7,13 +7,13 @@
 #include <stdio.h>
 
 /* Need not check its writes: the stream's error state is checked afterwards. */
-typedef bool output_writer(FILE *stream, const void *content, failure *error);
+typedef bool output_writer(FILE *stream, const void *content);
 
 /* Writes a temporary file beside `path`, flushes it to the disk and renames it. After a failure or a kill,
  * `path` is as it was. A file that exists keeps its permissions, and a symbolic link is written through. */
-bool output_write(const char *path, output_writer *write, const void *content, failure *error);
+bool output_write(const char *path, output_writer *write, const void *content);
 
 /* Finds out whether `path` can be written, and changes nothing. */
-bool output_probe(const char *path, failure *error);
+bool output_probe(const char *path);
 
 #endif

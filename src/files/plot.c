@@ -71,7 +71,7 @@ static void draw_series(canvas *picture, const plot_series *series, const scale 
     }
 }
 
-static bool write_plot(FILE *stream, const void *content, failure *error)
+static bool write_plot(FILE *stream, const void *content)
 {
     const line_plot *plot = content;
     int legend_width = 0;
@@ -80,7 +80,7 @@ static bool write_plot(FILE *stream, const void *content, failure *error)
             legend_width =
                 (int)fmax(legend_width, (double)strnlen(plot->series[s].name, 60) * LETTER_WIDTH + 20);
     canvas picture;
-    if (!canvas_create(&picture, LEFT + WIDTH + MARGIN + legend_width, TOP + HEIGHT + MARGIN, error))
+    if (!canvas_create(&picture, LEFT + WIDTH + MARGIN + legend_width, TOP + HEIGHT + MARGIN))
         return false;
 
     scale across = fit_scale(plot, &plot->x);
@@ -94,12 +94,12 @@ static bool write_plot(FILE *stream, const void *content, failure *error)
             canvas_line(&picture, (position){key.x - 24, key.y}, key, 4, ink);
         canvas_text(&picture, (position){key.x + 8, key.y}, ALIGN_LEFT, plot->series[s].name);
     }
-    bool done = canvas_write(&picture, stream, error);
+    bool done = canvas_write(&picture, stream);
     canvas_destroy(&picture);
     return done;
 }
 
-bool plot_write(const char *path, const line_plot *plot, failure *error)
+bool plot_write(const char *path, const line_plot *plot)
 {
-    return output_write(path, write_plot, plot, error);
+    return output_write(path, write_plot, plot);
 }

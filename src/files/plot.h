@@ -29,6 +29,6 @@ typedef struct {
     size_t series_count;
 } line_plot;
 
-bool plot_write(const char *path, const line_plot *plot, failure *error);
+bool plot_write(const char *path, const line_plot *plot);
 
 #endif

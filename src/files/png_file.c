@@ -13,7 +13,7 @@
 static void on_error(png_structp png, png_const_charp message)
 {
     bool memory = strcasestr(message, "memory") != NULL;
-    fail(png_get_error_ptr(png), memory ? FAILURE_RUN : FAILURE_INPUT, "%s: %s",
+    fail(memory ? TL_ERROR_MEMORY : TL_ERROR_ARGUMENT, "%s: %s",
          memory ? "cannot read the PNG file" : "the PNG file is damaged or cut short", message);
     png_longjmp(png, 1);
 }
@@ -24,7 +24,7 @@ static void on_warning(png_structp png, png_const_charp message)
 }
 
 /* The packed pixels of a row are never longer than its doubles, so each row is decoded where it lies. */
-static bool expand_rows(png_structp png, png_infop info, array *result, failure *error)
+static bool expand_rows(png_structp png, png_infop info, array *result)
 {
     sample_type type = {.kind = SAMPLE_UNSIGNED, .bits = png_get_bit_depth(png, info), .big_endian = true};
     size_t channels = png_get_channels(png, info);
@@ -35,54 +35,53 @@ static bool expand_rows(png_structp png, png_infop info, array *result, failure 
             double level = sample_at(samples, x * channels, type);
             if (channels >= 3 && (sample_at(samples, x * channels + 1, type) != level ||
                                   sample_at(samples, x * channels + 2, type) != level))
-                return fail_in_colour(error, x, y);
+                return fail_in_colour(x, y);
             row[x] = level;
         }
     }
     return true;
 }
 
-static bool read_rows(png_structp png, png_infop info, array *result, failure *error)
+static bool read_rows(png_structp png, png_infop info, array *result)
 {
     png_read_info(png, info);
     int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
     *result =
         (array){.rank = 2, .size = {png_get_image_width(png, info), png_get_image_height(png, info), 1}};
-    if (!array_allocate(result, error))
+    if (!array_allocate(result))
         return false;
     for (int pass = 0; pass < passes; pass++)
         for (size_t y = 0; y < result->size[1]; y++)
             png_read_row(png, (png_bytep)((double *)result->values + y * result->size[0]), NULL);
     png_read_end(png, NULL);
-    return expand_rows(png, info, result, error);
+    return expand_rows(png, info, result);
 }
 
-static bool read_guarded(png_structp png, png_infop info, array *result, failure *error)
+static bool read_guarded(png_structp png, png_infop info, array *result)
 {
     if (setjmp(png_jmpbuf(png)))
         return false;
-    return read_rows(png, info, result, error);
+    return read_rows(png, info, result);
 }
 
-bool read_png(FILE *file, size_t bytes, array *result, failure *error)
+bool read_png(FILE *file, size_t bytes, array *result)
 {
     (void)bytes;
-    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, error, on_error, on_warning);
+    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, NULL, on_error, on_warning);
     png_infop info = png_create_info_struct(png);
     png_init_io(png, file);
-    bool done = info ? read_guarded(png, info, result, error) : fail_errno(error, ENOMEM, "cannot read");
+    bool done = info ? read_guarded(png, info, result) : fail_errno(ENOMEM, "cannot read");
     png_destroy_read_struct(&png, &info, NULL);
     return done;
 }
 
-bool canvas_can_write(failure *error)
+bool canvas_can_write(void)
 {
-    (void)error;
     return true;
 }
 
-bool canvas_write(const canvas *picture, FILE *stream, failure *error)
+bool canvas_write(const canvas *picture, FILE *stream)
 {
     png_image image = {.version = PNG_IMAGE_VERSION,
                        .width = (png_uint_32)picture->width,
@@ -90,28 +89,27 @@ bool canvas_write(const canvas *picture, FILE *stream, failure *error)
                        .format = PNG_FORMAT_RGB};
     if (png_image_write_to_stdio(&image, stream, 0, picture->pixels, 0, NULL))
         return true;
-    return ferror(stream) ? fail_errno(error, errno, "cannot write")
-                          : fail(error, FAILURE_RUN, "cannot write: %s", image.message);
+    return ferror(stream) ? fail_errno(errno, "cannot write")
+                          : fail(TL_ERROR_UNAVAILABLE, "cannot write: %s", image.message);
 }
 
 #else
 
-bool canvas_can_write(failure *error)
+bool canvas_can_write(void)
 {
-    return fail(error, FAILURE_INPUT,
-                "this build has no PNG support; install libpng (libpng-dev) and build again");
+    return refuse("this build has no PNG support; install libpng (libpng-dev) and build again");
 }
 
-bool read_png(FILE *file, size_t bytes, array *result, failure *error)
+bool read_png(FILE *file, size_t bytes, array *result)
 {
     (void)file, (void)bytes, (void)result;
-    return canvas_can_write(error);
+    return canvas_can_write();
 }
 
-bool canvas_write(const canvas *picture, FILE *stream, failure *error)
+bool canvas_write(const canvas *picture, FILE *stream)
 {
     (void)picture, (void)stream;
-    return canvas_can_write(error);
+    return canvas_can_write();
 }
 
 #endif

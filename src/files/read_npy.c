@@ -40,10 +40,9 @@ static bool parse_string(const char **at, short_text *result)
     return true;
 }
 
-static bool fail_header(failure *error, const char *expected, const char *found)
+static bool fail_header(const char *expected, const char *found)
 {
-    return fail(error, FAILURE_INPUT, "the .npy header is damaged: expected %s at \"%.20s\"", expected,
-                found);
+    return refuse("the .npy header is damaged: expected %s at \"%.20s\"", expected, found);
 }
 
 static const char *name_of_kind(char kind)
@@ -64,13 +63,13 @@ static const char *name_of_kind(char kind)
     }
 }
 
-static bool parse_type(const char **at, npy_header *header, failure *error)
+static bool parse_type(const char **at, npy_header *header)
 {
     short_text code;
     if (skip(at, "["))
-        return fail(error, FAILURE_INPUT, "the array holds records; save one of its fields");
+        return refuse("the array holds records; save one of its fields");
     if (!parse_string(at, &code))
-        return fail_header(error, "a type", *at);
+        return fail_header("a type", *at);
     char order = code.text[0];
     const char *kind = code.text + (order && strchr("<>|=", order));
     header->type.kind = (sample_kind)kind[0];
@@ -78,26 +77,25 @@ static bool parse_type(const char **at, npy_header *header, failure *error)
         kind[0] && isdigit((unsigned char)kind[1]) && !kind[2] ? 8 * (size_t)(kind[1] - '0') : 0;
     header->type.big_endian = order == '>' || (order != '<' && HOST_IS_BIG_ENDIAN);
     return sample_is_supported(header->type) ||
-           fail(error, FAILURE_INPUT,
-                "the array holds %s ('%s'); save it as bool, integers or floats of up to 64 bits",
-                name_of_kind(kind[0]), code.text);
+           refuse("the array holds %s ('%s'); save it as bool, integers or floats of up to 64 bits",
+                  name_of_kind(kind[0]), code.text);
 }
 
-static bool parse_order(const char **at, npy_header *header, failure *error)
+static bool parse_order(const char **at, npy_header *header)
 {
     header->fortran_order = skip(at, "True");
-    return header->fortran_order || skip(at, "False") || fail_header(error, "True or False", *at);
+    return header->fortran_order || skip(at, "False") || fail_header("True or False", *at);
 }
 
-static bool parse_shape(const char **at, npy_header *header, failure *error)
+static bool parse_shape(const char **at, npy_header *header)
 {
     if (!skip(at, "("))
-        return fail_header(error, "a shape", *at);
+        return fail_header("a shape", *at);
     for (header->rank = 0; !skip(at, ")"); header->rank++) {
         if (!isdigit((unsigned char)**at))
-            return fail_header(error, "a length", *at);
+            return fail_header("a length", *at);
         if (header->rank == 3)
-            return fail(error, FAILURE_INPUT, "the array has more than 3 dimensions");
+            return refuse("the array has more than 3 dimensions");
         char *end;
         header->shape[header->rank] = strtoull(*at, &end, 10);
         *at = end;
@@ -107,71 +105,68 @@ static bool parse_shape(const char **at, npy_header *header, failure *error)
     return true;
 }
 
-static bool parse_dictionary(const char *at, npy_header *header, failure *error)
+static bool parse_dictionary(const char *at, npy_header *header)
 {
     static const struct {
         const char *key;
-        bool (*parse)(const char **at, npy_header *header, failure *error);
+        bool (*parse)(const char **at, npy_header *header);
     } entries[] = {{"descr", parse_type}, {"fortran_order", parse_order}, {"shape", parse_shape}};
     enum { COUNT = sizeof entries / sizeof *entries };
     bool seen[COUNT] = {false};
 
     if (!skip(&at, "{"))
-        return fail_header(error, "a dictionary", at);
+        return fail_header("a dictionary", at);
     while (!skip(&at, "}")) {
         const char *start = at;
         short_text key;
         size_t entry = 0;
         if (!parse_string(&at, &key) || !skip(&at, ":"))
-            return fail_header(error, "a key", start);
+            return fail_header("a key", start);
         while (entry < COUNT && strcmp(key.text, entries[entry].key) != 0)
             entry++;
         if (entry == COUNT)
-            return fail_header(error, "descr, fortran_order or shape", start);
-        if (!entries[entry].parse(&at, header, error))
+            return fail_header("descr, fortran_order or shape", start);
+        if (!entries[entry].parse(&at, header))
             return false;
         seen[entry] = true;
         skip(&at, ",");
     }
     for (size_t entry = 0; entry < COUNT; entry++)
         if (!seen[entry])
-            return fail(error, FAILURE_INPUT, "the .npy header has no '%s'", entries[entry].key);
+            return refuse("the .npy header has no '%s'", entries[entry].key);
     return true;
 }
 
-static bool read_exactly(FILE *file, void *buffer, size_t bytes, failure *error)
+static bool read_exactly(FILE *file, void *buffer, size_t bytes)
 {
     if (fread(buffer, 1, bytes, file) == bytes)
         return true;
-    return ferror(file) ? fail_errno(error, errno, "cannot read")
-                        : fail(error, FAILURE_INPUT, "the file is cut short");
+    return ferror(file) ? fail_errno(errno, "cannot read") : refuse("the file is cut short");
 }
 
-static bool read_header(FILE *file, npy_header *header, failure *error)
+static bool read_header(FILE *file, npy_header *header)
 {
     unsigned char start[8];
     unsigned char length_bytes[4] = {0};
     char text[LONGEST_HEADER + 1];
-    if (!read_exactly(file, start, sizeof start, error))
+    if (!read_exactly(file, start, sizeof start))
         return false;
     if (memcmp(start, "\x93NUMPY", 6) != 0)
-        return fail(error, FAILURE_INPUT, "the content is not that of a .npy file");
+        return refuse("the content is not that of a .npy file");
     if (start[6] < 1 || start[6] > 3)
-        return fail(error, FAILURE_INPUT, ".npy version %d.%d is unknown; versions 1 to 3 are read", start[6],
-                    start[7]);
-    if (!read_exactly(file, length_bytes, start[6] == 1 ? 2 : 4, error))
+        return refuse(".npy version %d.%d is unknown; versions 1 to 3 are read", start[6], start[7]);
+    if (!read_exactly(file, length_bytes, start[6] == 1 ? 2 : 4))
         return false;
     size_t length = (size_t)sample_at(length_bytes, 0, (sample_type){.kind = SAMPLE_UNSIGNED, .bits = 32});
     if (length > LONGEST_HEADER)
-        return fail(error, FAILURE_INPUT, "the .npy header claims %zu bytes, and the limit is %d", length,
-                    LONGEST_HEADER);
-    if (!read_exactly(file, text, length, error))
+        return refuse("the .npy header claims %zu bytes, and the limit is %d", length, LONGEST_HEADER);
+    if (!read_exactly(file, text, length))
         return false;
     text[length] = '\0';
-    return parse_dictionary(text, header, error);
+    return parse_dictionary(text, header);
 }
 
-static bool read_values(FILE *file, const npy_header *header, array *result, failure *error)
+static bool read_values(FILE *file, const npy_header *header, array *result)
 {
     double *values = result->values;
     const size_t *size = result->size;
@@ -180,7 +175,7 @@ static bool read_values(FILE *file, const npy_header *header, array *result, fai
     unsigned char chunk[CHUNK_ITEMS * sizeof(double)];
     for (size_t first = 0; first < count; first += CHUNK_ITEMS) {
         size_t items = count - first < CHUNK_ITEMS ? count - first : CHUNK_ITEMS;
-        if (!read_exactly(file, chunk, items * item_bytes, error))
+        if (!read_exactly(file, chunk, items * item_bytes))
             return false;
         for (size_t i = 0; i < items; i++) {
             size_t index = first + i;
@@ -193,10 +188,10 @@ static bool read_values(FILE *file, const npy_header *header, array *result, fai
     return true;
 }
 
-bool read_npy(FILE *file, size_t bytes, array *result, failure *error)
+bool read_npy(FILE *file, size_t bytes, array *result)
 {
     npy_header header = {0};
-    if (!read_header(file, &header, error))
+    if (!read_header(file, &header))
         return false;
     result->rank = header.rank;
     double claimed = (double)header.type.bits / 8;
@@ -206,8 +201,7 @@ bool read_npy(FILE *file, size_t bytes, array *result, failure *error)
     }
     double held = (double)bytes - (double)ftello(file);
     if (claimed > held)
-        return fail(error, FAILURE_INPUT,
-                    "the file is cut short: its header claims %s values in %.15g bytes, and %.15g follow",
-                    format_shape(result->rank, result->size).text, claimed, held);
-    return array_allocate(result, error) && read_values(file, &header, result, error);
+        return refuse("the file is cut short: its header claims %s values in %.15g bytes, and %.15g follow",
+                      format_shape(result->rank, result->size).text, claimed, held);
+    return array_allocate(result) && read_values(file, &header, result);
 }

@@ -36,10 +36,10 @@ static int quoted_length(span text)
     return text.end - text.begin < LONGEST_QUOTE ? (int)(text.end - text.begin) : LONGEST_QUOTE;
 }
 
-static bool fail_at(failure *error, place cell, const char *complaint)
+static bool fail_at(place cell, const char *complaint)
 {
-    return fail(error, FAILURE_INPUT, "line %zu, column %zu: \"%.*s\" %s", cell.line, cell.column,
-                quoted_length(cell.text), cell.text.begin, complaint);
+    return refuse("line %zu, column %zu: \"%.*s\" %s", cell.line, cell.column, quoted_length(cell.text),
+                  cell.text.begin, complaint);
 }
 
 static row_shape measure_row(span line, char separator, bool count_numbers)
@@ -94,15 +94,14 @@ static bool find_start(const char *text, text_layout *layout)
     return true;
 }
 
-static bool survey_cell(text_layout *layout, place cell, failure *error)
+static bool survey_cell(text_layout *layout, place cell)
 {
     size_t length = (size_t)(cell.text.end - cell.text.begin);
     bool readable[2];
     if (length == 0)
-        return fail(error, FAILURE_INPUT, "line %zu, column %zu is empty; every point needs a value",
-                    cell.line, cell.column);
+        return refuse("line %zu, column %zu is empty; every point needs a value", cell.line, cell.column);
     if (length > LONGEST_NUMBER)
-        return fail_at(error, cell, "and so on is too long for a number");
+        return fail_at(cell, "and so on is too long for a number");
     for (int mark = POINT; mark <= COMMA; mark++) {
         readable[mark] = text_number(cell.text, MARKS[mark], NULL);
         if (!readable[mark] && !layout->excludes[mark].line)
@@ -111,46 +110,42 @@ static bool survey_cell(text_layout *layout, place cell, failure *error)
             layout->contains[mark] = cell;
     }
     if (!readable[POINT] && !readable[COMMA])
-        return fail_at(error, cell,
-                       "is not a number; the grid must hold numbers only, with no labels or units");
+        return fail_at(cell, "is not a number; the grid must hold numbers only, with no labels or units");
     if (layout->excludes[POINT].line && layout->excludes[COMMA].line)
-        return fail_at(error, cell,
-                       "has a different decimal mark from the numbers before it; use one throughout");
+        return fail_at(cell, "has a different decimal mark from the numbers before it; use one throughout");
     return true;
 }
 
-static bool survey_row(text_layout *layout, const text_lines *lines, failure *error)
+static bool survey_row(text_layout *layout, const text_lines *lines)
 {
     row_shape shape = measure_row(lines->line, layout->separator, false);
     if (shape.first < layout->shape.first)
-        return fail(
-            error, FAILURE_INPUT,
+        return refuse(
             "line %zu, column %zu is empty, but not in line %zu; if the grid has row and column labels, "
             "save it without them (pandas: header=False, index=False)",
             layout->start.number, shape.first + 1, lines->number);
     span rest = lines->line;
     place cell = {.line = lines->number, .column = 1};
     for (; cell.column <= shape.end && text_next_cell(&rest, layout->separator, &cell.text); cell.column++)
-        if (cell.column > layout->shape.first && !survey_cell(layout, cell, error))
+        if (cell.column > layout->shape.first && !survey_cell(layout, cell))
             return false;
     if (shape.end != layout->shape.end)
-        return fail(error, FAILURE_INPUT,
-                    "line %zu has %zu columns and line %zu has %zu; every row needs the same number",
-                    lines->number, shape.end, layout->start.number, layout->shape.end);
+        return refuse("line %zu has %zu columns and line %zu has %zu; every row needs the same number",
+                      lines->number, shape.end, layout->start.number, layout->shape.end);
     layout->rows++;
     return true;
 }
 
 /* Only 1.234 and 1,234 can be read both ways. If the file holds nothing more telling, its separator decides
  * for the mark that is usual with it: a comma with semicolons, and otherwise a point. */
-static bool choose_mark(const text_layout *layout, char *decimal, failure *error)
+static bool choose_mark(const text_layout *layout, char *decimal)
 {
     int usual = layout->separator == ';' ? COMMA : POINT;
     int unusual = usual == COMMA ? POINT : COMMA;
     *decimal = MARKS[layout->excludes[usual].line ? unusual : usual];
     if (layout->excludes[POINT].line || layout->excludes[COMMA].line || !layout->contains[unusual].line)
         return true;
-    return fail_at(error, layout->contains[unusual],
+    return fail_at(layout->contains[unusual],
                    "may have a decimal mark or a thousands separator; remove thousands separators, or add a "
                    "fourth decimal to one number");
 }
@@ -172,19 +167,19 @@ static bool starts_with_column_numbers(const text_layout *layout, const array *g
     return grid->size[0] >= 3 && marks == grid->size[0];
 }
 
-static bool parse(const char *text, array *result, failure *error)
+static bool parse(const char *text, array *result)
 {
     text_layout layout = {0};
     char decimal;
     if (!find_start(text, &layout))
-        return fail(error, FAILURE_INPUT, "there is no row of numbers");
+        return refuse("there is no row of numbers");
     text_lines lines = layout.start;
     do {
-        if (!survey_row(&layout, &lines, error))
+        if (!survey_row(&layout, &lines))
             return false;
     } while (text_next_line(&lines));
     *result = (array){.rank = 2, .size = {layout.shape.end - layout.shape.first, layout.rows, 1}};
-    if (!choose_mark(&layout, &decimal, error) || !array_allocate(result, error))
+    if (!choose_mark(&layout, &decimal) || !array_allocate(result))
         return false;
 
     double *value = result->values;
@@ -194,18 +189,17 @@ static bool parse(const char *text, array *result, failure *error)
             value += text_number(cell, decimal, value);
     } while (text_next_line(&lines));
     if (starts_with_column_numbers(&layout, result, decimal))
-        return fail(
-            error, FAILURE_INPUT,
+        return refuse(
             "line %zu (0, 1, 2, ...) may be column labels; remove it (pandas: header=False), or if it "
             "is data, write its first number as 0%c0",
             layout.start.number, decimal);
     return true;
 }
 
-bool read_text(FILE *file, size_t bytes, array *result, failure *error)
+bool read_text(FILE *file, size_t bytes, array *result)
 {
-    char *text = text_load(file, bytes, error);
-    bool done = text && parse(text, result, error);
+    char *text = text_load(file, bytes);
+    bool done = text && parse(text, result);
     free(text);
     return done;
 }

@@ -32,9 +32,9 @@ __attribute__((format(printf, 2, 0))) static void on_error(const char *module, c
         vsnprintf(complaint, sizeof complaint, format, arguments);
 }
 
-static bool fail_damaged(failure *error)
+static bool fail_damaged(void)
 {
-    return fail(error, errno == ENOMEM ? FAILURE_RUN : FAILURE_INPUT, "cannot read the TIFF file: %s",
+    return fail(errno == ENOMEM ? TL_ERROR_MEMORY : TL_ERROR_ARGUMENT, "cannot read the TIFF file: %s",
                 complaint[0] ? complaint : "it is damaged or cut short");
 }
 
@@ -55,7 +55,7 @@ static bool is_thumbnail(TIFF *tiff)
     return (long_field(tiff, TIFFTAG_SUBFILETYPE, 0) & FILETYPE_REDUCEDIMAGE) != 0;
 }
 
-static bool describe_page(TIFF *tiff, const array *grid, page_layout *page, failure *error)
+static bool describe_page(TIFF *tiff, const array *grid, page_layout *page)
 {
     uint16_t format = short_field(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT);
     uint16_t photometric = short_field(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
@@ -83,20 +83,18 @@ static bool describe_page(TIFF *tiff, const array *grid, page_layout *page, fail
     page->colours = (uint16_t)(page->samples - alpha);
 
     if (photometric > PHOTOMETRIC_PALETTE)
-        return fail(error, FAILURE_INPUT,
-                    "the image is in CMYK, YCbCr or Lab colours; save it in grey levels");
+        return refuse("the image is in CMYK, YCbCr or Lab colours; save it in grey levels");
     if (format > SAMPLEFORMAT_VOID || !sample_is_supported(page->type))
-        return fail(error, FAILURE_INPUT,
-                    "%s samples of %zu bits are not supported; save 8, 16, 32 or 64-bit real ones",
-                    format > SAMPLEFORMAT_VOID ? "complex" : "its", page->type.bits);
+        return refuse("%s samples of %zu bits are not supported; save 8, 16, 32 or 64-bit real ones",
+                      format > SAMPLEFORMAT_VOID ? "complex" : "its", page->type.bits);
     if (long_field(tiff, TIFFTAG_IMAGEDEPTH, 1) != 1)
-        return fail(error, FAILURE_INPUT, "a page holds a volume; save one page for each slice");
-    return (page->block_width > 0 && page->block_height > 0 && page->row_bytes > 0) || fail_damaged(error);
+        return refuse("a page holds a volume; save one page for each slice");
+    return (page->block_width > 0 && page->block_height > 0 && page->row_bytes > 0) || fail_damaged();
 }
 
 /* Reads one channel of the block at (left, top) into `slice`, or for a later channel compares it. */
 static bool read_block(TIFF *tiff, const page_layout *page, const array *slice, size_t left, size_t top,
-                       uint16_t channel, unsigned char *block, failure *error)
+                       uint16_t channel, unsigned char *block)
 {
     size_t width = slice->size[0] - left < page->block_width ? slice->size[0] - left : page->block_width;
     size_t height = slice->size[1] - top < page->block_height ? slice->size[1] - top : page->block_height;
@@ -107,7 +105,7 @@ static bool read_block(TIFF *tiff, const page_layout *page, const array *slice, 
                 ? TIFFReadTile(tiff, block, (uint32_t)left, (uint32_t)top, 0, plane)
                 : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, (uint32_t)top, plane), block, -1);
         if (bytes < (tmsize_t)(height * page->row_bytes))
-            return fail_damaged(error);
+            return fail_damaged();
     }
     for (size_t y = 0; y < height; y++) {
         double *row = (double *)slice->values + (top + y) * slice->size[0] + left;
@@ -115,29 +113,29 @@ static bool read_block(TIFF *tiff, const page_layout *page, const array *slice, 
             double level = sample_at(block + y * page->row_bytes,
                                      page->planar ? x : x * page->samples + channel, page->type);
             if (channel > 0 && row[x] != level)
-                return fail_in_colour(error, left + x, top + y);
+                return fail_in_colour(left + x, top + y);
             row[x] = level;
         }
     }
     return true;
 }
 
-static bool read_page(TIFF *tiff, const array *slice, failure *error)
+static bool read_page(TIFF *tiff, const array *slice)
 {
     page_layout page;
-    if (!describe_page(tiff, slice, &page, error))
+    if (!describe_page(tiff, slice, &page))
         return false;
     tmsize_t bytes = TIFFIsTiled(tiff) ? TIFFTileSize(tiff) : TIFFStripSize(tiff);
     if (bytes <= 0)
-        return fail_damaged(error);
+        return fail_damaged();
     unsigned char *block = malloc((size_t)bytes);
     if (!block)
-        return fail_errno(error, ENOMEM, "cannot read");
+        return fail_errno(ENOMEM, "cannot read");
     bool done = true;
     for (size_t top = 0; done && top < slice->size[1]; top += page.block_height)
         for (size_t left = 0; done && left < slice->size[0]; left += page.block_width)
             for (uint16_t channel = 0; done && channel < page.colours; channel++)
-                done = read_block(tiff, &page, slice, left, top, channel, block, error);
+                done = read_block(tiff, &page, slice, left, top, channel, block);
     free(block);
     return done;
 }
@@ -176,12 +174,11 @@ static arrangement read_arrangement(TIFF *tiff)
     return claimed;
 }
 
-static bool measure_stack(TIFF *tiff, array *result, failure *error)
+static bool measure_stack(TIFF *tiff, array *result)
 {
     arrangement claimed = read_arrangement(tiff);
     if (claimed.axes > 1)
-        return fail(error, FAILURE_INPUT,
-                    "this hyperstack has more than 3 dimensions; save the slices of one channel and time");
+        return refuse("this hyperstack has more than 3 dimensions; save the slices of one channel and time");
     do {
         if (is_thumbnail(tiff))
             continue;
@@ -189,37 +186,36 @@ static bool measure_stack(TIFF *tiff, array *result, failure *error)
         size_t height = long_field(tiff, TIFFTAG_IMAGELENGTH, 0);
         size_t pages = result->size[2];
         if (pages > 0 && (width != result->size[0] || height != result->size[1]))
-            return fail(error, FAILURE_INPUT, "page %zu is %zux%zu, and those before it are %zux%zu",
-                        pages + 1, width, height, result->size[0], result->size[1]);
+            return refuse("page %zu is %zux%zu, and those before it are %zux%zu", pages + 1, width, height,
+                          result->size[0], result->size[1]);
         *result = (array){.rank = pages > 0 ? 3 : 2, .size = {width, height, pages + 1}};
     } while (TIFFReadDirectory(tiff));
     /* A stack that was cut short must not pass for a thinner one. */
     if (complaint[0] || !TIFFLastDirectory(tiff) || !TIFFSetDirectory(tiff, 0))
-        return fail_damaged(error);
+        return fail_damaged();
     return claimed.pages <= result->size[2] ||
-           fail(error, FAILURE_INPUT,
-                "the description claims %zu images, and the file lists %zu; save it as BigTIFF or .npy",
-                claimed.pages, result->size[2]);
+           refuse("the description claims %zu images, and the file lists %zu; save it as BigTIFF or .npy",
+                  claimed.pages, result->size[2]);
 }
 
-static bool read_stack(TIFF *tiff, array *result, failure *error)
+static bool read_stack(TIFF *tiff, array *result)
 {
-    if (!measure_stack(tiff, result, error) || !array_allocate(result, error))
+    if (!measure_stack(tiff, result) || !array_allocate(result))
         return false;
     for (size_t z = 0; z < result->size[2];) {
         if (!is_thumbnail(tiff)) {
             array slice = *result;
             slice.values = (double *)result->values + z++ * result->size[0] * result->size[1];
-            if (!read_page(tiff, &slice, error))
+            if (!read_page(tiff, &slice))
                 return false;
         }
         if (z < result->size[2] && !TIFFReadDirectory(tiff))
-            return fail_damaged(error);
+            return fail_damaged();
     }
     return true;
 }
 
-bool read_tiff(FILE *file, size_t bytes, array *result, failure *error)
+bool read_tiff(FILE *file, size_t bytes, array *result)
 {
     (void)bytes;
     complaint[0] = '\0';
@@ -228,19 +224,18 @@ bool read_tiff(FILE *file, size_t bytes, array *result, failure *error)
     TIFFSetWarningHandler(NULL);
     TIFF *tiff = TIFFFdOpen(fileno(file), "file", "rm");
     if (!tiff)
-        return fail_damaged(error);
-    bool done = read_stack(tiff, result, error);
+        return fail_damaged();
+    bool done = read_stack(tiff, result);
     TIFFCleanup(tiff);
     return done;
 }
 
 #else
 
-bool read_tiff(FILE *file, size_t bytes, array *result, failure *error)
+bool read_tiff(FILE *file, size_t bytes, array *result)
 {
     (void)file, (void)bytes, (void)result;
-    return fail(error, FAILURE_INPUT,
-                "this build has no TIFF support; install libtiff (libtiff-dev) and build again");
+    return refuse("this build has no TIFF support; install libtiff (libtiff-dev) and build again");
 }
 
 #endif

@@ -73,10 +73,10 @@ double sample_at(const unsigned char *samples, size_t index, sample_type type)
     return (double)bits;
 }
 
-bool fail_in_colour(failure *error, size_t x, size_t y)
+bool fail_in_colour(size_t x, size_t y)
 {
-    return fail(error, FAILURE_INPUT,
-                "the image is in colour (its channels differ at x = %zu, y = %zu); save it in grey levels or "
-                "with a palette",
-                x, y);
+    return refuse(
+        "the image is in colour (its channels differ at x = %zu, y = %zu); save it in grey levels or "
+        "with a palette",
+        x, y);
 }

@@ -27,6 +27,6 @@ bool sample_is_supported(sample_type type);
 double sample_at(const unsigned char *samples, size_t index, sample_type type);
 
 /* Refuses an image whose channels differ at this pixel. */
-bool fail_in_colour(failure *error, size_t x, size_t y);
+bool fail_in_colour(size_t x, size_t y);
 
 #endif

@@ -16,7 +16,7 @@ typedef struct {
 
 /* The whole file as a string that the caller frees, or NULL. It has no byte-order mark, its lines end in
  * \n alone, and typographic minus signs and spaces are plain ones. */
-char *text_load(FILE *file, size_t bytes, failure *error);
+char *text_load(FILE *file, size_t bytes);
 
 typedef struct {
     const char *rest;

@@ -18,51 +18,50 @@ static const char *wide_encoding(const unsigned char start[4])
     return NULL;
 }
 
-static char *allocate_text(size_t bytes, failure *error)
+static char *allocate_text(size_t bytes)
 {
     char *text = calloc(bytes + 4, 1);
     if (!text)
-        fail(error, FAILURE_RUN, "out of memory: the text needs %s", format_bytes((double)bytes).text);
+        fail(TL_ERROR_MEMORY, "out of memory: the text needs %s", format_bytes((double)bytes).text);
     return text;
 }
 
-static bool fail_binary(failure *error)
+static bool fail_binary(void)
 {
-    return fail(error, FAILURE_INPUT, "this is not a text grid, nor a .npy, PNG or TIFF file");
+    return refuse("this is not a text grid, nor a .npy, PNG or TIFF file");
 }
 
 /* Block by block, so that a huge file of the wrong kind is refused from its first blocks. */
-static bool read_blocks(FILE *file, char *text, size_t bytes, failure *error)
+static bool read_blocks(FILE *file, char *text, size_t bytes)
 {
     size_t line_bytes = 0;
     for (size_t done = 0; done < bytes; done += BLOCK_BYTES) {
         size_t block = bytes - done < BLOCK_BYTES ? bytes - done : BLOCK_BYTES;
         if (fread(text + done, 1, block, file) != block)
-            return fail_errno(error, ferror(file) ? errno : EIO, "cannot read");
+            return fail_errno(ferror(file) ? errno : EIO, "cannot read");
         if (!wide_encoding((unsigned char *)text) && memchr(text + done, '\0', block))
-            return fail_binary(error);
+            return fail_binary();
         for (size_t i = done; i < done + block; i++) {
             line_bytes = text[i] == '\n' || text[i] == '\r' ? 0 : line_bytes + 1;
             if (line_bytes > LONGEST_LINE)
-                return fail(error, FAILURE_INPUT, "a line is longer than the limit of %s",
-                            format_bytes(LONGEST_LINE).text);
+                return refuse("a line is longer than the limit of %s", format_bytes(LONGEST_LINE).text);
         }
     }
     return true;
 }
 
-static char *convert_to_utf8(char *wide, size_t bytes, const char *encoding, failure *error)
+static char *convert_to_utf8(char *wide, size_t bytes, const char *encoding)
 {
     iconv_t converter = iconv_open("UTF-8", encoding);
     if (converter == (iconv_t)-1) {
-        fail(error, FAILURE_RUN, "cannot convert %s: %s", encoding, strerror(errno));
+        fail(TL_ERROR_UNAVAILABLE, "cannot convert %s: %s", encoding, strerror(errno));
         return NULL;
     }
     size_t room = bytes / 2 * 3;
-    char *text = allocate_text(room, error);
+    char *text = allocate_text(room);
     char *end = text;
     if (text && (iconv(converter, &wide, &bytes, &end, &room) == (size_t)-1 || text + strlen(text) != end)) {
-        fail_binary(error);
+        fail_binary();
         free(text);
         text = NULL;
     }
@@ -102,17 +101,17 @@ static void simplify(char *text)
     *out = '\0';
 }
 
-char *text_load(FILE *file, size_t bytes, failure *error)
+char *text_load(FILE *file, size_t bytes)
 {
-    char *text = allocate_text(bytes, error);
-    if (!text || !read_blocks(file, text, bytes, error)) {
+    char *text = allocate_text(bytes);
+    if (!text || !read_blocks(file, text, bytes)) {
         free(text);
         return NULL;
     }
     const char *encoding = wide_encoding((unsigned char *)text);
     if (encoding) {
         char *wide = text;
-        text = convert_to_utf8(wide, bytes, encoding, error);
+        text = convert_to_utf8(wide, bytes, encoding);
         free(wide);
     }
     if (text)

@@ -8,9 +8,8 @@
 
 #include <stdint.h>
 
-static bool write_npy(FILE *stream, const void *content, failure *error)
+static bool write_npy(FILE *stream, const void *content)
 {
-    (void)error;
     /* The values start at a multiple of 64 bytes, and three lengths of any size fit before the second. */
     enum { HEADER_BYTES = 128, PREFIX_BYTES = 10, TEXT_BYTES = HEADER_BYTES - PREFIX_BYTES };
     const array *grid = &((const grid_output *)content)->grid;
@@ -25,9 +24,8 @@ static bool write_npy(FILE *stream, const void *content, failure *error)
     return true;
 }
 
-static bool write_csv(FILE *stream, const void *content, failure *error)
+static bool write_csv(FILE *stream, const void *content)
 {
-    (void)error;
     const array *grid = &((const grid_output *)content)->grid;
     for (size_t i = 0; i < array_count(grid) && !ferror(stream); i++) {
         fputs(format_exact(array_at(grid, i), grid->single).text, stream);
@@ -37,9 +35,8 @@ static bool write_csv(FILE *stream, const void *content, failure *error)
 }
 
 /* VTK's XML image data, with the values appended as they lie in memory. */
-static bool write_vti(FILE *stream, const void *content, failure *error)
+static bool write_vti(FILE *stream, const void *content)
 {
-    (void)error;
     const grid_output *output = content;
     const array *grid = &output->grid;
     uint64_t bytes = array_count(grid) * array_item_bytes(grid);
@@ -54,9 +51,9 @@ static bool write_vti(FILE *stream, const void *content, failure *error)
             "      <PointData Scalars=\"",
             HOST_IS_BIG_ENDIAN ? "BigEndian" : "LittleEndian", extent, output->spacing[0], output->spacing[1],
             grid->rank == 3 ? output->spacing[2] : 1.0, extent);
-    format_escaped(stream, output->name, ESCAPE_XML);
+    format_escaped(stream, output->name, TL_IN_XML);
     fprintf(stream, "\">\n        <DataArray type=\"Float%d\" Name=\"", grid->single ? 32 : 64);
-    format_escaped(stream, output->name, ESCAPE_XML);
+    format_escaped(stream, output->name, TL_IN_XML);
     fputs("\" format=\"appended\" offset=\"0\"/>\n"
           "      </PointData>\n"
           "    </Piece>\n"
@@ -69,7 +66,7 @@ static bool write_vti(FILE *stream, const void *content, failure *error)
     return true;
 }
 
-static output_writer *choose_writer(const char *path, int rank, failure *error)
+static output_writer *choose_writer(const char *path, int rank)
 {
     bool csv = path_has_extension(path, ".csv");
     if (path_has_extension(path, ".npy"))
@@ -79,21 +76,21 @@ static output_writer *choose_writer(const char *path, int rank, failure *error)
     if (csv && rank == 2)
         return write_csv;
     if (csv)
-        fail(error, FAILURE_INPUT, "a .csv file holds a 2D grid; write this 3D one as .npy or .vti");
+        refuse("a .csv file holds a 2D grid; write this 3D one as .npy or .vti");
     else if (!path_has_extension(path, ".png"))
-        fail(error, FAILURE_INPUT, "the name must end in .npy, .csv, .vti or .png");
-    else if (canvas_can_write(error))
+        refuse("the name must end in .npy, .csv, .vti or .png");
+    else if (canvas_can_write())
         return write_colour_map;
     return NULL;
 }
 
-bool grid_probe(const char *path, int rank, failure *error)
+bool grid_probe(const char *path, int rank)
 {
-    return choose_writer(path, rank, error) ? output_probe(path, error) : fail_in(error, path);
+    return choose_writer(path, rank) ? output_probe(path) : fail_in(path);
 }
 
-bool grid_write(const char *path, const grid_output *content, failure *error)
+bool grid_write(const char *path, const grid_output *content)
 {
-    output_writer *write = choose_writer(path, content->grid.rank, error);
-    return write ? output_write(path, write, content, error) : fail_in(error, path);
+    output_writer *write = choose_writer(path, content->grid.rank);
+    return write ? output_write(path, write, content) : fail_in(path);
 }

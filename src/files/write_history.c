@@ -5,9 +5,8 @@
 #include "plot.h"
 #include "writers.h"
 
-static bool write_table(FILE *stream, const void *content, failure *error)
+static bool write_table(FILE *stream, const void *content)
 {
-    (void)error;
     const history_output *history = content;
     fputs("iteration,value\n", stream);
     for (size_t i = 0; i < history->count; i++)
@@ -15,32 +14,32 @@ static bool write_table(FILE *stream, const void *content, failure *error)
     return true;
 }
 
-static bool check_format(const char *path, failure *error)
+static bool check_format(const char *path)
 {
     if (path_has_extension(path, ".png"))
-        return canvas_can_write(error) || fail_in(error, path);
+        return canvas_can_write() || fail_in(path);
     if (path_has_extension(path, ".csv"))
         return true;
-    fail(error, FAILURE_INPUT, "the name of a history must end in .csv or .png");
-    return fail_in(error, path);
+    refuse("the name of a history must end in .csv or .png");
+    return fail_in(path);
 }
 
-bool history_probe(const char *path, failure *error)
+bool history_probe(const char *path)
 {
-    return check_format(path, error) && output_probe(path, error);
+    return check_format(path) && output_probe(path);
 }
 
-bool history_write(const char *path, const history_output *content, failure *error)
+bool history_write(const char *path, const history_output *content)
 {
-    if (!check_format(path, error))
+    if (!check_format(path))
         return false;
     if (path_has_extension(path, ".csv"))
-        return output_write(path, write_table, content, error);
+        return output_write(path, write_table, content);
     plot_series series = {.count = content->count, .x = content->iterations, .y = content->values};
     line_plot plot = {.title = content->title,
                       .x = {.label = "iteration", .whole = true},
                       .y = {.label = content->value_name, .logarithmic = true},
                       .series = &series,
                       .series_count = 1};
-    return plot_write(path, &plot, error);
+    return plot_write(path, &plot);
 }

@@ -12,8 +12,8 @@ typedef struct {
 } grid_output;
 
 /* .npy, .csv (2D), .vti or .png. The probe finds, before any work is done, a path that would be refused. */
-bool grid_probe(const char *path, int rank, failure *error);
-bool grid_write(const char *path, const grid_output *content, failure *error);
+bool grid_probe(const char *path, int rank);
+bool grid_write(const char *path, const grid_output *content);
 
 typedef struct {
     size_t count;
@@ -24,7 +24,7 @@ typedef struct {
 } history_output;
 
 /* .csv or .png */
-bool history_probe(const char *path, failure *error);
-bool history_write(const char *path, const history_output *content, failure *error);
+bool history_probe(const char *path);
+bool history_write(const char *path, const history_output *content);
 
 #endif

@@ -1,43 +1,79 @@
 /* The flow through each side, and how well all flows add up. */
-#include "build.h"
+#include "fields.h"
+#include "sides.h"
+#include "solver.h"
 
-#define COEFFICIENTS_OF(level) \
-    .faces = (level)->faces, .sink = (level)->sink, .variable = solver->variable, .grid = (level)->grid
+#define BALANCE SOLVE_STRUCT(tl_balance, imbalance)
+
+/* Sums per unit volume. A size is the sum of the magnitudes of a flow's terms. */
+enum { HELD, MADE, INNER_SIZE, SIDE_FLOW, SIDE_SIZE = SIDE_FLOW + 6, SUM_COUNT = SIDE_SIZE + 6 };
+
+static bool find_sums(const solve_system *system, double *sums)
+{
+    const solve_operator *a = &system->a;
+    const tl_box inside = tl_solve_inside(&a->grid);
+    /* Before a run, or after a new guess, the ghosts do not hold the sides' values yet. */
+    tl_loop *once = tl_solve_once(system);
+    tl_solve_add_sides(once, system);
+    tl_solve_add_wrap(once, system, &a->grid, system->u);
+    if (!tl_solve_run_once(once, 0, NULL, NULL))
+        return false;
+
+    once = tl_solve_once(system);
+    tl_scalar *scalars[SUM_COUNT];
+    for (int i = 0; i < SUM_COUNT; i++)
+        scalars[i] = tl_loop_scalar(once, 0);
+    tl_loop_add_step(once, system->steps->inner_flow, inside,
+                     &(inner_flow_arguments){.faces = a->faces,
+                                             .sink = a->sink,
+                                             .variable = system->variable,
+                                             .grid = a->grid,
+                                             .u = system->u,
+                                             .f = system->f,
+                                             .f_is_array = system->f_is_array,
+                                             .held = scalars[HELD],
+                                             .made = scalars[MADE],
+                                             .size = scalars[INNER_SIZE]});
+    for (int side = 0; side < 2 * a->grid.axes; side++)
+        tl_loop_add_step(once, system->steps->side_flow,
+                         tl_solve_layer(inside, side / 2, side % 2 ? a->grid.count[side / 2] : 1),
+                         &(side_flow_arguments){.faces = a->faces,
+                                                .sink = a->sink,
+                                                .variable = system->variable,
+                                                .grid = a->grid,
+                                                .u = system->u,
+                                                .side = side,
+                                                .constant_face = tl_solve_side_face(system, (tl_side)side),
+                                                .inflow = tl_solve_side_inflow(system, (tl_side)side),
+                                                .flow = scalars[SIDE_FLOW + side],
+                                                .size = scalars[SIDE_SIZE + side]});
+    return tl_solve_run_once(once, SUM_COUNT, scalars, sums);
+}
 
 tl_status tl_solver_balance(tl_solver *solver, tl_balance *balance)
 {
-    if (tl_solve_enter(solver, __func__) != TL_OK)
-        return TL_ERROR_ARGUMENT;
-    tl_solve_check_struct(solver, "tl_balance", balance, sizeof *balance);
-    const solve_level *level = solver->levels;
-    const tl_box inside = tl_solve_inside(&level->grid);
-    const double volume = solver->spacing[0] * solver->spacing[1] * solver->spacing[2];
-    tl_scalar *flow = SCALAR(temporary[0]), *made = SCALAR(temporary[1]), *size = SCALAR(temporary[2]);
-    tl_balance found = {.size = sizeof found};
-    tl_solve_wrap_all(solver, &level->grid, solver->u, 1);
+    if (!solver)
+        return tl_solve_no_solver(__func__);
+    const solve_system *system = &solver->system;
+    const fenv_t callers = tl_solve_enter();
+    double sums[SUM_COUNT];
+    if (!tl_solve_check_struct(BALANCE, balance) || !find_sums(system, sums))
+        return tl_solve_leave(&callers, false);
 
-    ONCE(inner_flow, inside, COEFFICIENTS_OF(level), .u = solver->u, .f = solver->sources[solver->f_is_array],
-         .f_is_array = solver->f_is_array, .held = flow, .made = made, .size = size);
-    found.fixed_flux = volume * tl_solve_get(solver, flow);
-    double sum = found.fixed_flux + volume * tl_solve_get(solver, made),
-           sizes = volume * tl_solve_get(solver, size);
-    for (int side = 0; side < 2 * level->grid.axes; side++) {
-        ONCE(side_flow, tl_solve_layer(inside, side / 2, side % 2 ? level->grid.count[side / 2] : 1),
-             COEFFICIENTS_OF(level), .u = solver->u, .side = side,
-             .constant_face = tl_solve_side_face(solver, (tl_side)side, solver->most_k),
-             .inflow = tl_solve_side_inflow(solver, (tl_side)side), .flow = flow, .size = size);
-        found.flux[side] = volume * tl_solve_get(solver, flow) + 0.0;
+    const double volume = system->spacing[0] * system->spacing[1] * system->spacing[2];
+    tl_balance found = {.fixed_flux = volume * sums[HELD] + 0.0};
+    double sum = volume * sums[HELD] + volume * sums[MADE], sizes = volume * sums[INNER_SIZE];
+    for (int side = 0; side < 2 * system->a.grid.axes; side++) {
+        found.flux[side] = volume * sums[SIDE_FLOW + side] + 0.0;
         sum += found.flux[side];
         /* A layer held at many values may rightly let in as much as it lets out. Beside a single value that
          * is more likely to be error, which must not hide the imbalance. */
-        sizes += solver->sides[side].kind == TL_FIXED ? volume * tl_solve_get(solver, size)
-                                                      : fabs(found.flux[side]);
+        sizes +=
+            system->sides[side].kind == TL_FIXED ? volume * sums[SIDE_SIZE + side] : fabs(found.flux[side]);
     }
-    found.fixed_flux += 0.0;
     /* Where a constant solves the problem and nothing is made, every flow is mere error, and so is their
      * ratio. */
     found.imbalance = sizes == 0 || solver->solved_to_constant ? 0 : fabs(sum) / sizes;
-    if (!FAILED)
-        tl_solve_write_struct(balance, &found, sizeof found);
-    return tl_solve_leave(solver);
+    tl_solve_write_struct(BALANCE, balance, &found);
+    return tl_solve_leave(&callers, true);
 }

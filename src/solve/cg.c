@@ -1,90 +1,151 @@
 /* Preconditioned conjugate gradients: by the diagonal for cg, and by a multigrid cycle for mgcg. */
-#include "build.h"
+#include "fields.h"
+#include "floating.h"
+#include "method.h"
+#include "preconditioner.h"
+#include "sides.h"
 
-static void prepare_cg(tl_solver *solver)
+#include <stdlib.h>
+
+typedef struct cg_work {
+    solve_preconditioner *m;
+    tl_field *p;
+} cg_work;
+
+typedef struct cg_scalars {
+    tl_scalar *rr, *rz, *last_rz, *pq, *alpha, *beta;
+    tl_scalar *aim; /* the running residual at which to compute the true one */
+} cg_scalars;
+
+/* r = f - A u, which is judged. If it does not pass, CG starts from it anew. */
+static void add_restart(tl_loop *loop, const solve_system *system, const solve_judge *judge,
+                        const cg_work *cg, const cg_scalars *s, bool first)
 {
-    solve_level *level = solver->levels;
-    solver->direction = tl_solve_level_field(solver, &level->grid, 1);
-    level->rhs = tl_solve_level_field(solver, &level->grid, 1);
-    /* z is spent before q is made. */
-    level->correction = level->scratch = tl_solve_level_field(solver, &level->grid, 1);
+    const solve_steps *steps = system->steps;
+    const solve_operator *a = &system->a;
+    const tl_box inside = tl_solve_inside(&a->grid);
+    tl_field *r = cg->m->r, *b = cg->m->spare;
+    tl_solve_add_wrap(loop, system, &a->grid, system->u);
+    tl_loop_add_step(loop, steps->gather_source, inside,
+                     &(gather_source_arguments){.grid = a->grid,
+                                                .f = system->f,
+                                                .f_is_array = system->f_is_array,
+                                                .inflow = system->table,
+                                                .b = b});
+    tl_loop_add_step(
+        loop, steps->defect, inside,
+        &(defect_arguments){
+            .faces = a->faces, .sink = a->sink, .grid = a->grid, .b = b, .v = system->u, .r = r});
+    tl_loop_add_step(loop, steps->dot, inside, &(dot_arguments){.a = r, .b = r, .sum = s->rr});
+    if (first)
+        tl_solve_add_divisor(loop, system, judge, s->rr);
+    tl_loop_add_step(loop, steps->judge_restart, TL_ONE_POINT,
+                     &(judge_restart_arguments){.rr = s->rr,
+                                                .divisor = judge->divisor,
+                                                .tolerance = judge->tolerance,
+                                                .value = judge->value,
+                                                .target = judge->target,
+                                                .stalled = judge->stalled,
+                                                .best = judge->best,
+                                                .aim = s->aim,
+                                                .last_rz = s->last_rz,
+                                                .alpha = s->alpha});
 }
 
-static void prepare_mgcg(tl_solver *solver)
+static void add_checks(tl_loop *loop, const solve_system *system, const solve_judge *judge, const cg_work *cg,
+                       const cg_scalars *s)
 {
-    tl_solve_prepare_levels(solver);
-    solver->direction = tl_solve_level_field(solver, &solver->levels->grid, 1);
-}
-
-/* r = f - A u, and r . r */
-static void add_true_residual(tl_solver *solver, tl_loop *loop)
-{
-    const solve_level *level = solver->levels;
-    const tl_box inside = tl_solve_inside(&level->grid);
-    tl_solve_add_wrap(solver, loop, &level->grid, solver->u);
-    ADD(loop, gather_source, inside, .grid = level->grid, SOURCES, .b = level->scratch);
-    ADD_STENCIL(loop, level, defect, inside, .b = level->scratch, .v = solver->u, .r = level->rhs);
-    ADD(loop, dot, inside, .a = level->rhs, .b = level->rhs, .sum = SCALAR(rr));
-}
-
-static void add_verdict(tl_solver *solver, tl_loop *loop)
-{
-    ADD(loop, judge_restart, TL_ONE_POINT, .rr = SCALAR(rr), .divisor = SCALAR(divisor),
-        .tolerance = solver->tolerance, .value = SCALAR(value), .target = SCALAR(target),
-        .stalled = SCALAR(stalled), .best = SCALAR(best), .aim = SCALAR(aim), .last_rz = SCALAR(last_rz),
-        .alpha = SCALAR(alpha));
-}
-
-static void add_checks(tl_solver *solver, tl_loop *loop)
-{
-    if (solver->options.stop != TL_BY_RESIDUAL) {
-        if (solver->options.stop == TL_BY_CHANGE)
-            ADD(loop, stride, tl_solve_inside(&solver->levels->grid), .p = solver->direction,
-                .alpha = SCALAR(alpha), .change = SCALAR(change));
-        tl_solve_add_checks(solver, loop);
+    if (system->options.stop == TL_BY_CHANGE)
+        tl_loop_add_step(loop, system->steps->stride, tl_solve_inside(&system->a.grid),
+                         &(stride_arguments){.p = cg->p, .alpha = s->alpha, .change = judge->change});
+    if (system->options.stop != TL_BY_RESIDUAL) {
+        tl_solve_add_checks(loop, system, judge);
         return;
     }
-    ADD(loop, judge_estimate, TL_ONE_POINT, .rr = SCALAR(rr), .divisor = SCALAR(divisor), .aim = SCALAR(aim),
-        .alpha = SCALAR(alpha), .iteration = loop, .check_every = solver->options.check_every,
-        .max_iterations = solver->max_iterations, .value = SCALAR(value), .verify = SCALAR(verify));
-    tl_loop *verify = MADE(tl_loop_when(loop, SCALAR(verify)));
-    tl_solve_add_restore_means(solver, verify);
-    add_true_residual(solver, verify);
-    add_verdict(solver, verify);
+    tl_scalar *due = tl_loop_scalar(loop, 0);
+    tl_loop_add_step(loop, system->steps->judge_estimate, TL_ONE_POINT,
+                     &(judge_estimate_arguments){.rr = s->rr,
+                                                 .divisor = judge->divisor,
+                                                 .aim = s->aim,
+                                                 .alpha = s->alpha,
+                                                 .iteration = loop,
+                                                 .check_every = system->options.check_every,
+                                                 .max_iterations = judge->max_iterations,
+                                                 .value = judge->value,
+                                                 .verify = due});
+    tl_loop *verify = tl_loop_when(loop, due);
+    tl_solve_add_restore_means(verify, system, NULL);
+    add_restart(verify, system, judge, cg, s, false);
 }
 
-static void iterate(tl_solver *solver, tl_loop *entry, tl_loop *loop)
+static void iterate(tl_loop *entry, tl_loop *loop, const solve_system *system, const solve_judge *judge,
+                    void *work)
 {
-    const solve_level *level = solver->levels;
-    const tl_box inside = tl_solve_inside(&level->grid);
-    tl_field *r = level->rhs, *z = level->correction, *p = solver->direction, *q = level->scratch;
-
-    add_true_residual(solver, entry);
-    tl_solve_add_divisor(solver, entry);
-    add_verdict(solver, entry);
+    const cg_work *cg = work;
+    const solve_steps *steps = system->steps;
+    const solve_operator *a = &system->a;
+    const tl_box inside = tl_solve_inside(&a->grid);
+    tl_field *u = system->u, *r = cg->m->r, *z = cg->m->z, *p = cg->p, *q = cg->m->spare;
+    const cg_scalars s = {.rr = tl_loop_scalar(loop, 0),
+                          .rz = tl_loop_scalar(loop, 0),
+                          .last_rz = tl_loop_scalar(loop, 0),
+                          .pq = tl_loop_scalar(loop, 0),
+                          .alpha = tl_loop_scalar(loop, 0),
+                          .beta = tl_loop_scalar(loop, 0),
+                          .aim = tl_loop_scalar(loop, 0)};
+    add_restart(entry, system, judge, cg, &s, true);
 
     /* Rounding gives r a part that no u can remove, and CG would blow up on it. */
-    tl_solve_add_remove_means(solver, loop, r, false);
+    tl_solve_add_remove_means(loop, system, r);
     /* z = M r */
-    if (solver->options.method == TL_METHOD_MGCG)
-        tl_solve_add_cycle(solver, loop);
-    else
-        ADD_STENCIL(loop, level, scale, inside, .r = r, .z = z, .zero_parity = NO_PARITY);
+    cg->m->apply(loop, system, cg->m);
     /* beta = r . z over the last one,  p = z + beta p */
-    ADD(loop, dot, inside, .a = r, .b = z, .sum = SCALAR(rz));
-    ADD(loop, ratio, TL_ONE_POINT, .top = SCALAR(rz), .bottom = SCALAR(last_rz), .quotient = SCALAR(beta),
-        .last_top = SCALAR(spare));
-    ADD(loop, direct, inside, .z = z, .p = p, .beta = SCALAR(beta));
+    tl_loop_add_step(loop, steps->dot, inside, &(dot_arguments){.a = r, .b = z, .sum = s.rz});
+    tl_loop_add_step(loop, steps->ratio, TL_ONE_POINT,
+                     &(ratio_arguments){.top = s.rz, .bottom = s.last_rz, .quotient = s.beta});
+    tl_loop_add_step(loop, steps->direct, inside, &(direct_arguments){.z = z, .p = p, .beta = s.beta});
     /* q = A p,  alpha = r . z / p . q */
-    tl_solve_add_wrap(solver, loop, &level->grid, p);
-    ADD_STENCIL(loop, level, apply, inside, .p = p, .q = q, .pq = SCALAR(pq));
-    ADD(loop, ratio, TL_ONE_POINT, .top = SCALAR(rz), .bottom = SCALAR(pq), .quotient = SCALAR(alpha),
-        .last_top = SCALAR(last_rz));
+    tl_solve_add_wrap(loop, system, &a->grid, p);
+    tl_loop_add_step(
+        loop, steps->apply, inside,
+        &(apply_arguments){.faces = a->faces, .sink = a->sink, .grid = a->grid, .p = p, .q = q, .pq = s.pq});
+    tl_loop_add_step(
+        loop, steps->step_length, TL_ONE_POINT,
+        &(step_length_arguments){.rz = s.rz, .pq = s.pq, .alpha = s.alpha, .last_rz = s.last_rz});
     /* u += alpha p,  r -= alpha q */
-    ADD(loop, advance, inside, .p = p, .q = q, .u = solver->u, .r = r, .alpha = SCALAR(alpha),
-        .rr = SCALAR(rr));
-    add_checks(solver, loop);
+    tl_loop_add_step(loop, steps->advance, inside,
+                     &(advance_arguments){.p = p, .q = q, .u = u, .r = r, .alpha = s.alpha, .rr = s.rr});
+    add_checks(loop, system, judge, cg, &s);
 }
 
-const solve_method tl_solve_cg = {.work_fields = 3, .prepare = prepare_cg, .iterate = iterate};
-const solve_method tl_solve_mgcg = {.work_fields = 4, .prepare = prepare_mgcg, .iterate = iterate};
+static bool prepare(solve_system *system, solve_preconditioner *(*make)(solve_system *system), void **work)
+{
+    cg_work *cg = *work = tl_solve_allocate(1, sizeof *cg);
+    return cg && (cg->m = make(system)) && (cg->p = tl_solve_grid_field(system, &system->a.grid, 1));
+}
+
+static bool prepare_cg(solve_system *system, solve_judge *judge, void **work)
+{
+    (void)judge;
+    return prepare(system, tl_solve_diagonal, work);
+}
+
+static bool prepare_mgcg(solve_system *system, solve_judge *judge, void **work)
+{
+    (void)judge;
+    return prepare(system, tl_solve_multigrid, work);
+}
+
+static void release(void *work)
+{
+    free(((cg_work *)work)->m);
+    free(work);
+}
+
+const solve_method tl_solve_cg = {
+    .work_fields = 3, .prepare = prepare_cg, .iterate = iterate, .release = release};
+const solve_method tl_solve_mgcg = {.work_fields = 4,
+                                    .other_values = tl_solve_multigrid_values,
+                                    .prepare = prepare_mgcg,
+                                    .iterate = iterate,
+                                    .release = release};

@@ -1,140 +1,185 @@
-/* The finest level's operator, and which of its regions float. */
-#include "build.h"
+#include "discretise.h"
+
+#include "fields.h"
+#include "regions.h"
+#include "sides.h"
+#include "table.h"
+#include "values.h"
 
 #include <stdlib.h>
 
-static tl_field *coefficient(tl_solver *solver, const char *name, tl_values values)
+static tl_field *coefficient(solve_system *system, const char *name, tl_values values)
 {
     if (!values.array)
-        return tl_solve_row(solver, solver->options.precision, values.number);
-    tl_field *field = tl_solve_level_field(solver, &solver->levels->grid, 1);
-    tl_solve_load(solver, name, tl_solve_whole(solver, field), values.array, 0);
-    return field;
+        return tl_solve_row(system, system->options.precision, values.number);
+    tl_field *field = tl_solve_grid_field(system, &system->a.grid, 1);
+    return field && tl_solve_load(system, name, tl_field_view(field, tl_solve_whole(system)), values, 0)
+               ? field
+               : NULL;
 }
 
-static tl_field *held_points(tl_solver *solver, const uint8_t *fixed)
+static tl_field *held_points(solve_system *system, const uint8_t *fixed)
 {
     if (!fixed)
-        return tl_solve_row(solver, TL_U8, 0);
-    tl_field *field = tl_solve_field(solver, TL_U8, tl_solve_shape(&solver->levels->grid, 1));
-    TRY(tl_field_upload(tl_solve_whole(solver, field), fixed, tl_solve_point_count(solver)));
-    return field;
+        return tl_solve_row(system, TL_U8, 0);
+    tl_field *field = tl_solve_field(system, TL_U8, tl_solve_shape(&system->a.grid, 1));
+    return field && tl_field_upload(tl_field_view(field, tl_solve_whole(system)), fixed,
+                                    tl_solve_point_count(system)) == TL_OK
+               ? field
+               : NULL;
 }
 
-static void make_sink(tl_solver *solver, const tl_problem *problem, tl_field *k)
+static bool make_sink(solve_system *system, const tl_problem *problem, tl_field *k)
 {
-    solve_level *level = solver->levels;
-    const solve_grid *grid = &level->grid;
-    tl_field *c = coefficient(solver, "c", problem->c), *fixed = held_points(solver, problem->fixed);
-    level->sink = tl_solve_level_field(solver, grid, 1);
+    enum { FREE_POINTS, LEAST_K, MOST_K, LEAST_C, FINDINGS };
+    const solve_grid *grid = &system->a.grid;
+    tl_field *c = coefficient(system, "c", problem->c),
+             *fixed = c ? held_points(system, problem->fixed) : NULL;
+    tl_field *sink = system->a.sink = fixed ? tl_solve_grid_field(system, grid, 1) : NULL;
+    if (!sink)
+        return false;
 
-    tl_loop *once = tl_solve_open(solver);
+    tl_loop *once = tl_solve_once(system);
     for (int side = 0; side < 2 * grid->axes; side++)
-        ADD(once, fill,
+        tl_loop_add_step(
+            once, system->steps->fill,
             tl_solve_layer(tl_solve_with_ghosts(grid), side / 2, side % 2 ? grid->count[side / 2] + 1 : 0),
-            .out = level->sink, .value = SINK_GHOST);
-    tl_solve_close(solver, once, NULL);
-    ONCE(classify, tl_solve_inside(grid), .k = k, .k_is_array = problem->k.array != NULL, .c = c,
-         .c_is_array = problem->c.array != NULL, .fixed = fixed, .fixed_is_array = problem->fixed != NULL,
-         .sink = level->sink, .free_points = SCALAR(temporary[0]), .least_k = SCALAR(temporary[1]),
-         .most_k = SCALAR(temporary[2]), .least_c = SCALAR(temporary[3]));
-    tl_solve_wrap_all(solver, grid, level->sink, 1);
-    tl_solve_drop(solver, c);
-    tl_solve_drop(solver, fixed);
+            &(fill_arguments){.out = sink, .value = SINK_GHOST});
+    if (!tl_solve_run_once(once, 0, NULL, NULL))
+        return false;
 
-    if (tl_solve_get(solver, SCALAR(temporary[0])) == 0)
-        REFUSE("the grid has no free point: every point is held, or has k = 0 and c = 0");
-    solver->has_inert_points = tl_solve_get(solver, SCALAR(temporary[1])) == 0;
-    solver->most_k = tl_solve_get(solver, SCALAR(temporary[2]));
-    solver->least_c = tl_solve_get(solver, SCALAR(temporary[3]));
+    once = tl_solve_once(system);
+    tl_scalar *scalars[FINDINGS];
+    double found[FINDINGS];
+    for (int i = 0; i < FINDINGS; i++)
+        scalars[i] = tl_loop_scalar(once, 0);
+    tl_loop_add_step(once, system->steps->classify, tl_solve_inside(grid),
+                     &(classify_arguments){.k = k,
+                                           .k_is_array = problem->k.array != NULL,
+                                           .c = c,
+                                           .c_is_array = problem->c.array != NULL,
+                                           .fixed = fixed,
+                                           .fixed_is_array = problem->fixed != NULL,
+                                           .sink = sink,
+                                           .free_points = scalars[FREE_POINTS],
+                                           .least_k = scalars[LEAST_K],
+                                           .most_k = scalars[MOST_K],
+                                           .least_c = scalars[LEAST_C]});
+    if (!tl_solve_run_once(once, FINDINGS, scalars, found) || !tl_solve_wrap_all(system, grid, sink))
+        return false;
+    tl_field_destroy(c);
+    tl_field_destroy(fixed);
+    system->has_inert_points = found[LEAST_K] == 0;
+    system->most_k = found[MOST_K];
+    system->least_c = found[LEAST_C];
+    return found[FREE_POINTS] > 0 ||
+           REFUSE("the grid has no free point: every point is held, or has k = 0 and c = 0");
 }
 
-static void make_faces(tl_solver *solver, tl_field *k, int k_is_array)
+static bool make_faces(solve_system *system, tl_field *k, int k_is_array)
 {
-    solve_level *level = solver->levels;
-    const solve_grid *grid = &level->grid;
-    level->faces = tl_solve_level_field(solver, grid, grid->axes);
-    if (k_is_array)
-        tl_solve_wrap_all(solver, grid, k, 1);
+    const solve_grid *grid = &system->a.grid;
+    tl_field *faces = system->a.faces = tl_solve_grid_field(system, grid, grid->axes);
+    if (!faces || (k_is_array && !tl_solve_wrap_all(system, grid, k)))
+        return false;
+    tl_loop *once = tl_solve_once(system);
     for (int axis = 0; axis < grid->axes; axis++) {
-        if (grid->periodic[axis] && grid->count[axis] == 1)
-            continue;
         tl_box box = tl_solve_inside(grid);
         box.end[axis]++;
-        ONCE(connect, box, .k = k, .k_is_array = k_is_array, .axis = axis, .count = grid->count[axis],
-             .h = solver->spacing[axis],
-             .low_resistance = tl_solve_side_resistance(solver, (tl_side)(2 * axis)),
-             .high_resistance = tl_solve_side_resistance(solver, (tl_side)(2 * axis + 1)),
-             .faces = level->faces);
+        if (!grid->periodic[axis] || grid->count[axis] > 1)
+            tl_loop_add_step(once, system->steps->connect, box,
+                             &(connect_arguments){
+                                 .k = k,
+                                 .k_is_array = k_is_array,
+                                 .axis = axis,
+                                 .count = grid->count[axis],
+                                 .h = system->spacing[axis],
+                                 .low_resistance = tl_solve_side_resistance(system, (tl_side)(2 * axis)),
+                                 .high_resistance = tl_solve_side_resistance(system, (tl_side)(2 * axis + 1)),
+                                 .faces = faces});
     }
-    tl_solve_wrap_all(solver, grid, level->faces, grid->axes);
+    return tl_solve_run_once(once, 0, NULL, NULL) && tl_solve_wrap_all(system, grid, faces);
 }
 
 /* Whether a side or c holds the whole grid, given that k is nowhere 0. */
-static bool is_anchored(const tl_solver *solver)
+static bool is_anchored(const solve_system *system)
 {
-    const solve_grid *grid = &solver->levels->grid;
+    const solve_grid *grid = &system->a.grid;
     for (int side = 0; side < 2 * grid->axes; side++)
-        if (!grid->periodic[side / 2] && tl_solve_side_face(solver, (tl_side)side, solver->most_k) > 0)
+        if (!grid->periodic[side / 2] && tl_solve_side_face(system, (tl_side)side) > 0)
             return true;
-    return solver->least_c > 0;
+    return system->least_c > 0;
 }
 
-static void find_variable_floating(tl_solver *solver, tl_field *k, int k_is_array)
+static bool find_floating_by_roles(solve_system *system, tl_field *roles)
 {
-    const solve_level *level = solver->levels;
-    const solve_grid *grid = &level->grid;
-    const tl_box inside = tl_solve_inside(grid);
-    tl_field *roles = tl_solve_field(solver, TL_U8, tl_solve_shape(grid, 1));
-    ONCE(find_roles, inside, .k = k, .k_is_array = k_is_array, .faces = level->faces, .sink = level->sink,
-         .axes = grid->axes, .roles = roles, .highest = SCALAR(temporary[0]));
+    const solve_grid *grid = &system->a.grid;
+    const tl_view inside = {.origin = {1, 1, grid->axes == 3},
+                            .size = {grid->count[0], grid->count[1], grid->count[2]}};
+    const size_t count = (size_t)(grid->count[0] * grid->count[1] * grid->count[2]);
+    uint8_t *copy = tl_solve_allocate(count, 1);
+    const bool found = copy && tl_field_download(tl_field_view(roles, inside), copy, count) == TL_OK &&
+                       tl_solve_find_floating(system, copy);
+    free(copy);
+    return found;
+}
+
+static bool find_variable_floating(solve_system *system, tl_field *k, int k_is_array)
+{
+    const solve_operator *a = &system->a;
+    tl_field *roles = tl_solve_field(system, TL_U8, tl_solve_shape(&a->grid, 1));
+    if (!roles)
+        return false;
+    tl_loop *once = tl_solve_once(system);
+    tl_scalar *highest = tl_loop_scalar(once, 0);
+    tl_loop_add_step(once, system->steps->find_roles, tl_solve_inside(&a->grid),
+                     &(find_roles_arguments){.k = k,
+                                             .k_is_array = k_is_array,
+                                             .faces = a->faces,
+                                             .sink = a->sink,
+                                             .axes = a->grid.axes,
+                                             .roles = roles,
+                                             .highest = highest});
+    double role;
     /* Where k is nowhere 0, only held points can cut a region off, and they anchor it. */
-    if (solver->has_inert_points) {
-        const tl_view view = {.origin = {1, 1, inside.begin[2]},
-                              .size = {grid->count[0], grid->count[1], grid->count[2]}};
-        const size_t count = (size_t)(grid->count[0] * grid->count[1] * grid->count[2]);
-        uint8_t *copy = tl_solve_allocate(solver, count, 1);
-        TRY(tl_field_download(tl_solve_view(solver, roles, view), copy, count));
-        if (!FAILED)
-            tl_solve_find_floating(solver, copy);
-        free(copy);
-    } else if (tl_solve_get(solver, SCALAR(temporary[0])) != ROLE_ANCHOR && !FAILED) {
-        tl_solve_find_floating(solver, NULL);
-    }
-    tl_solve_drop(solver, roles);
+    const bool found =
+        tl_solve_run_once(once, 1, &highest, &role) &&
+        (system->has_inert_points ? find_floating_by_roles(system, roles)
+                                  : role == ROLE_ANCHOR || tl_solve_find_floating(system, NULL));
+    tl_field_destroy(roles);
+    return found;
 }
 
 /* A conductance that overflows or vanishes would quietly change the problem. */
-static void check_range(tl_solver *solver)
+static bool check_range(const solve_system *system)
 {
-    const bool single = solver->options.precision == TL_F32;
-    for (int axis = 0; axis < solver->levels->grid.axes && solver->most_k > 0; axis++) {
-        const double h = solver->spacing[axis], face = solver->most_k / h / h;
+    const bool single = system->options.precision == TL_F32;
+    for (int axis = 0; axis < system->a.grid.axes && system->most_k > 0; axis++) {
+        const double h = system->spacing[axis], face = system->most_k / h / h;
         if (!(face > (single ? FLT_MIN : 1e-140) && face < (single ? FLT_MAX / 16 : 1e140)))
-            REFUSE(
+            return REFUSE(
                 "k over the squared spacing along %c is %g, which is out of range for %s: change the units",
                 "xyz"[axis], face, single ? "f32" : "f64");
     }
+    return true;
 }
 
-void tl_solve_discretise(tl_solver *solver, const tl_problem *problem)
+bool tl_solve_discretise(solve_system *system, const tl_problem *problem)
 {
-    tl_solve_make_table(solver);
-    if (solver->variable) {
+    if (!tl_solve_make_table(system))
+        return false;
+    if (system->variable) {
         const int k_is_array = problem->k.array != NULL;
-        tl_field *k = coefficient(solver, "k", problem->k);
-        make_sink(solver, problem, k);
-        check_range(solver);
-        make_faces(solver, k, k_is_array);
-        if (solver->has_inert_points || !is_anchored(solver))
-            find_variable_floating(solver, k, k_is_array);
-        tl_solve_drop(solver, k);
-        return;
+        tl_field *k = coefficient(system, "k", problem->k);
+        const bool made = k && make_sink(system, problem, k) && check_range(system) &&
+                          make_faces(system, k, k_is_array) &&
+                          ((is_anchored(system) && !system->has_inert_points) ||
+                           find_variable_floating(system, k, k_is_array));
+        tl_field_destroy(k);
+        return made;
     }
-    solver->levels->faces = solver->levels->sink = solver->table;
+    system->a.faces = system->a.sink = system->table;
     if (problem->k.number == 0 && problem->c.number == 0)
-        REFUSE("the grid has no free point: k and c are both 0");
-    check_range(solver);
-    if (!FAILED && !is_anchored(solver))
-        tl_solve_find_floating(solver, NULL);
+        return REFUSE("the grid has no free point: k and c are both 0");
+    return check_range(system) && (is_anchored(system) || tl_solve_find_floating(system, NULL));
 }

@@ -1,30 +1,35 @@
-/* A solver's fields, views and boxes. */
-#include "build.h"
+#include "fields.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-static tl_field *remember(tl_solver *solver, solve_field_list *list, tl_field *field)
+tl_field *tl_solve_field(solve_system *system, tl_type type, tl_shape shape)
 {
-    if (field && list->count == list->capacity) {
-        const size_t capacity = 2 * list->capacity + 64;
-        tl_field **longer = tl_solve_allocate(solver, capacity, sizeof(tl_field *));
-        if (!longer) {
-            tl_field_destroy(field);
-            return NULL;
-        }
-        for (size_t i = 0; i < list->count; i++)
-            longer[i] = list->fields[i];
-        free(list->fields);
-        *list = (solve_field_list){longer, list->count, capacity};
+    tl_field **longer = realloc(system->fields, (system->field_count + 1) * sizeof(tl_field *));
+    if (!longer) {
+        tl_fail(TL_ERROR_MEMORY, "out of memory for the solver's list of fields");
+        return NULL;
     }
-    if (field)
-        list->fields[list->count++] = field;
-    return field;
+    system->fields = longer;
+    return longer[system->field_count++] = tl_field_create(system->options.context, type, shape);
 }
 
-tl_field *tl_solve_field(tl_solver *solver, tl_type type, tl_shape shape)
+tl_field *tl_solve_grid_field(solve_system *system, const solve_grid *grid, int components)
 {
-    return remember(solver, &solver->owned, MADE(tl_field_create(solver->options.context, type, shape)));
+    return tl_solve_field(system, system->options.precision, tl_solve_shape(grid, components));
+}
+
+tl_field *tl_solve_row(solve_system *system, tl_type type, double number)
+{
+    tl_field *row = tl_solve_field(system, type, (tl_shape){.x = system->a.grid.count[0] + 2});
+    return row && (number == 0 || tl_field_fill(row, number) == TL_OK) ? row : NULL;
+}
+
+void tl_solve_drop_fields(solve_system *system, size_t kept)
+{
+    while (system->field_count > kept)
+        tl_field_destroy(system->fields[--system->field_count]);
 }
 
 tl_shape tl_solve_shape(const solve_grid *grid, int components)
@@ -33,60 +38,42 @@ tl_shape tl_solve_shape(const solve_grid *grid, int components)
                       components};
 }
 
-tl_field *tl_solve_level_field(tl_solver *solver, const solve_grid *grid, int components)
+double tl_solve_field_points(const solve_grid *grid)
 {
-    return tl_solve_field(solver, solver->options.precision, tl_solve_shape(grid, components));
+    const tl_shape shape = tl_solve_shape(grid, 1);
+    return (double)shape.x * (double)shape.y * (double)shape.z;
 }
 
-tl_field *tl_solve_row(tl_solver *solver, tl_type type, double number)
+bool tl_solve_check_memory(const solve_system *system, bool f_is_array)
 {
-    tl_field *row = tl_solve_field(solver, type, (tl_shape){.x = solver->levels->grid.count[0] + 2});
-    if (number != 0)
-        TRY(tl_field_fill(row, number));
-    return row;
+    const bool single = system->options.precision == TL_F32;
+    const double values = system->values_needed + f_is_array * tl_solve_field_points(&system->a.grid);
+    const double bytes = values * (single ? 4 : 8), gibibyte = 1 << 30;
+    if (bytes <= system->free_memory)
+        return true;
+    char depth[32] = "";
+    if (system->a.grid.axes == 3)
+        (void)snprintf(depth, sizeof depth, "x%" PRId64, system->points[2]);
+    tl_fail(TL_ERROR_MEMORY,
+            "not enough memory: a %" PRId64 "x%" PRId64
+            "%s grid needs %.1f GiB with %s in %s, and %.1f GiB are free",
+            system->points[0], system->points[1], depth, bytes / gibibyte,
+            tl_method_name(system->options.method), single ? "f32" : "f64", system->free_memory / gibibyte);
+    return false;
 }
 
-void tl_solve_drop(tl_solver *solver, tl_field *field)
-{
-    for (size_t i = 0; field && i < solver->owned.count; i++) {
-        if (solver->owned.fields[i] == field) {
-            tl_field_destroy(field);
-            solver->owned.fields[i] = NULL;
-        }
-    }
-}
-
-void tl_solve_drop_from(tl_solver *solver, size_t first)
-{
-    for (size_t i = first; i < solver->owned.count; i++) {
-        tl_field *field = solver->owned.fields[i];
-        /* The array for f is made on demand, so it may come late in the list. It outlives the work fields. */
-        if (first == 0 || field != solver->sources[1])
-            tl_solve_drop(solver, field);
-    }
-}
-
-tl_field *tl_solve_view(tl_solver *solver, tl_field *field, tl_view view)
-{
-    return remember(solver, &solver->views, MADE(tl_field_view(field, view)));
-}
-
-tl_field *tl_solve_shifted(tl_solver *solver, tl_field *field, int axis, int64_t origin, int64_t stride)
+tl_field *tl_solve_shifted(tl_loop *loop, tl_field *field, int axis, int64_t origin, int64_t stride)
 {
     tl_view view = {.origin = {0}};
     view.origin[axis] = origin;
     view.stride[axis] = stride;
-    return tl_solve_view(solver, field, view);
+    return tl_loop_view(loop, field, view);
 }
 
-tl_field *tl_solve_whole(tl_solver *solver, tl_field *field)
+tl_view tl_solve_whole(const solve_system *system)
 {
-    tl_view view = {.origin = {0}};
-    for (int axis = 0; axis < 3; axis++) {
-        view.origin[axis] = solver->offset[axis];
-        view.size[axis] = solver->points[axis];
-    }
-    return tl_solve_view(solver, field, view);
+    const int64_t *offset = system->offset, *points = system->points;
+    return (tl_view){.origin = {offset[0], offset[1], offset[2]}, .size = {points[0], points[1], points[2]}};
 }
 
 tl_box tl_solve_inside(const solve_grid *grid)
@@ -101,9 +88,9 @@ tl_box tl_solve_with_ghosts(const solve_grid *grid)
     return tl_box_3d(0, shape.x, 0, shape.y, 0, shape.z);
 }
 
-tl_box tl_solve_whole_box(const tl_solver *solver)
+tl_box tl_solve_whole_box(const solve_system *system)
 {
-    return tl_box_3d(0, solver->points[0], 0, solver->points[1], 0, solver->points[2]);
+    return tl_box_3d(0, system->points[0], 0, system->points[1], 0, system->points[2]);
 }
 
 tl_box tl_solve_layer(tl_box box, int axis, int64_t index)
@@ -111,4 +98,20 @@ tl_box tl_solve_layer(tl_box box, int axis, int64_t index)
     box.begin[axis] = index;
     box.end[axis] = index + 1;
     return box;
+}
+
+tl_loop *tl_solve_once(const solve_system *system)
+{
+    tl_loop *once = tl_loop_create(system->options.context, "solver set-up");
+    tl_loop_repeat(once, 1);
+    return once;
+}
+
+bool tl_solve_run_once(tl_loop *once, int count, tl_scalar *const *scalars, double *values)
+{
+    bool done = tl_run(once, NULL) == TL_OK;
+    for (int i = 0; done && i < count; i++)
+        done = tl_scalar_get(scalars[i], &values[i]) == TL_OK;
+    tl_loop_destroy(once);
+    return done;
 }

@@ -1,64 +1,86 @@
 /* Jacobi:  next = u + (f - A u) / diagonal. */
-#include "build.h"
+#include "fields.h"
+#include "floating.h"
+#include "method.h"
+#include "sides.h"
 
-static void prepare(tl_solver *solver)
+static bool prepare(solve_system *system, solve_judge *judge, void **next)
 {
-    solver->next = tl_solve_level_field(solver, &solver->levels->grid, 1);
+    (void)judge;
+    *next = tl_solve_grid_field(system, &system->a.grid, 1);
+    return *next != NULL;
 }
 
 /* Whether every free point has the same stencil. */
-static bool is_uniform(const tl_solver *solver)
+static bool is_uniform(const solve_system *system)
 {
-    const solve_grid *grid = &solver->levels->grid;
+    const solve_grid *grid = &system->a.grid;
     for (int side = 0; side < 2 * grid->axes; side++)
-        if (tl_solve_side_resistance(solver, (tl_side)side) >= 0 ||
+        if (tl_solve_side_resistance(system, (tl_side)side) >= 0 ||
             (grid->periodic[side / 2] && grid->count[side / 2] == 1))
             return false;
-    return !solver->variable;
+    return !system->variable;
 }
 
-static void add_average(tl_solver *solver, tl_loop *loop)
+static solve_weights uniform_weights(const solve_system *system)
 {
-    const solve_grid *grid = &solver->levels->grid;
+    const solve_grid *grid = &system->a.grid;
     solve_weights weights = {.source = 0};
     double diagonal = grid->c;
     for (int axis = 0; axis < grid->axes; axis++) {
-        weights.along[axis] = tl_solve_side_face(solver, (tl_side)(2 * axis), solver->most_k);
+        weights.along[axis] = tl_solve_side_face(system, (tl_side)(2 * axis));
         diagonal += 2 * weights.along[axis];
     }
     for (int axis = 0; axis < grid->axes; axis++)
         weights.along[axis] /= diagonal;
     weights.source = 1 / diagonal;
-
-    const tl_box inside = tl_solve_inside(grid);
-    if (solver->f_is_array)
-        ADD_ONE_OF(loop, average_source_2d,
-                   grid->axes == 2 ? IN_PRECISION(average_source_2d) : IN_PRECISION(average_source_3d),
-                   inside, .u = solver->u, .next = solver->next, .weights = weights, .f = solver->sources[1],
-                   .change = SCALAR(change));
-    else
-        ADD_ONE_OF(loop, average_2d, grid->axes == 2 ? IN_PRECISION(average_2d) : IN_PRECISION(average_3d),
-                   inside, .u = solver->u, .next = solver->next, .weights = weights, .f = &solver->f_number,
-                   .change = SCALAR(change));
+    return weights;
 }
 
-static void iterate(tl_solver *solver, tl_loop *entry, tl_loop *loop)
+static void iterate(tl_loop *entry, tl_loop *loop, const solve_system *system, const solve_judge *judge,
+                    void *work)
 {
-    const solve_level *level = solver->levels;
+    const solve_steps *steps = system->steps;
+    const solve_operator *a = &system->a;
+    const tl_box inside = tl_solve_inside(&a->grid);
+    tl_field *u = system->u, *next = work;
     /* On a floating region a checkerboard flips for ever. It has no sources, so its solution is its mean. */
-    if (solver->tolerance > 0 && solver->options.stop != TL_BY_COUNT)
-        tl_solve_add_flatten(solver, entry);
-    ADD(entry, copy, tl_solve_with_ghosts(&level->grid), .from = solver->u, .out = solver->next);
-    tl_solve_add_first_check(solver, entry);
+    if (judge->tolerance > 0 && system->options.stop != TL_BY_COUNT)
+        tl_solve_add_flatten(entry, system);
+    tl_loop_add_step(entry, steps->copy, tl_solve_with_ghosts(&a->grid),
+                     &(copy_arguments){.from = u, .out = next});
+    tl_solve_add_first_check(entry, system, judge);
 
-    tl_solve_add_wrap(solver, loop, &level->grid, solver->u);
-    if (is_uniform(solver))
-        add_average(solver, loop);
+    tl_solve_add_wrap(loop, system, &a->grid, u);
+    if (!is_uniform(system))
+        tl_loop_add_step(loop, steps->sweep, inside,
+                         &(sweep_arguments){.faces = a->faces,
+                                            .sink = a->sink,
+                                            .grid = a->grid,
+                                            .f = system->f,
+                                            .f_is_array = system->f_is_array,
+                                            .inflow = system->table,
+                                            .u = u,
+                                            .next = next,
+                                            .step = 1,
+                                            .inertia = 0,
+                                            .change = judge->change});
+    else if (system->f_is_array)
+        tl_loop_add_step(loop, steps->average_source, inside,
+                         &(average_source_arguments){.u = u,
+                                                     .next = next,
+                                                     .weights = uniform_weights(system),
+                                                     .f = system->f,
+                                                     .change = judge->change});
     else
-        ADD_STENCIL(loop, level, sweep, tl_solve_inside(&level->grid), SOURCES, .u = solver->u,
-                    .next = solver->next, .step = 1, .inertia = 0, .change = SCALAR(change));
-    TRY(tl_loop_swap(loop, solver->u, solver->next));
-    tl_solve_add_checks(solver, loop);
+        tl_loop_add_step(loop, steps->average, inside,
+                         &(average_arguments){.u = u,
+                                              .next = next,
+                                              .weights = uniform_weights(system),
+                                              .f = &system->f_number,
+                                              .change = judge->change});
+    tl_loop_swap(loop, u, next);
+    tl_solve_add_checks(loop, system, judge);
 }
 
 const solve_method tl_solve_jacobi = {.work_fields = 1, .prepare = prepare, .iterate = iterate};

@@ -1,6 +1,6 @@
-/* Finds the regions that float, by joining runs of conducting points from row to row in a union-find forest.
- */
-#include "build.h"
+#include "regions.h"
+
+#include "fields.h"
 
 #include <stdlib.h>
 
@@ -101,60 +101,62 @@ static int64_t label_runs(const forest *trees)
     return regions;
 }
 
-static tl_field *list_field(tl_solver *solver, tl_type type, tl_shape shape, const void *values, size_t size)
+static tl_field *list_field(solve_system *system, int64_t length, int components, const int64_t *values)
 {
-    tl_field *field = tl_solve_field(solver, type, shape);
-    TRY(tl_field_upload(field, values, (size_t)(shape.x * shape.components) * size));
-    return field;
+    tl_field *field = tl_solve_field(system, TL_I64, (tl_shape){length, 1, 1, components});
+    return field && tl_field_upload(field, values, (size_t)(length * components) * sizeof *values) == TL_OK
+               ? field
+               : NULL;
+}
+
+static tl_field *sums_field(solve_system *system, int64_t length)
+{
+    return tl_solve_field(system, TL_F64, (tl_shape){length, 1, 1, SUM_COMPONENTS});
 }
 
 /* `start` holds where each region's runs begin in the list, and then their count. */
-static void make_groups(tl_solver *solver, const int64_t *start)
+static bool make_groups(solve_system *system, const int64_t *start)
 {
-    solve_regions *floating = &solver->floating;
+    solve_regions *floating = &system->floating;
     const int64_t regions = floating->count, runs = start[regions];
-    int64_t *first_run =
-        tl_solve_allocate(solver, (size_t)(regions + runs / LARGEST_GROUP + 1), sizeof(int64_t));
-    int64_t *first_group = tl_solve_allocate(solver, (size_t)regions + 1, sizeof(int64_t));
-    if (first_run && first_group) {
-        int64_t groups = 0;
-        for (int64_t region = 0; region < regions; region++) {
-            for (int64_t i = start[region]; i < start[region + 1]; i += LARGEST_GROUP)
-                first_run[groups++] = i;
-            first_group[region + 1] = groups;
-        }
-        first_run[groups] = runs;
-        floating->first_run =
-            list_field(solver, TL_I64, (tl_shape){groups + 1, 1, 1, 1}, first_run, sizeof(int64_t));
-        floating->first_group =
-            list_field(solver, TL_I64, (tl_shape){regions + 1, 1, 1, 1}, first_group, sizeof(int64_t));
-        floating->run_sums = tl_solve_field(solver, TL_F64, (tl_shape){runs, 1, 1, SUM_COMPONENTS});
-        floating->group_sums = tl_solve_field(solver, TL_F64, (tl_shape){groups, 1, 1, SUM_COMPONENTS});
-        floating->sums = tl_solve_field(solver, TL_F64, (tl_shape){regions, 1, 1, SUM_COMPONENTS});
-        floating->kept = tl_solve_field(solver, TL_F64, (tl_shape){regions, 1, 1, SUM_COMPONENTS});
-        floating->run_count = runs;
-        floating->group_count = groups;
+    int64_t *first_group =
+        tl_solve_allocate((size_t)(2 * (regions + 1) + runs / LARGEST_GROUP), sizeof(int64_t));
+    if (!first_group)
+        return false;
+    int64_t *first_run = first_group + regions + 1, groups = 0;
+    for (int64_t region = 0; region < regions; region++) {
+        for (int64_t i = start[region]; i < start[region + 1]; i += LARGEST_GROUP)
+            first_run[groups++] = i;
+        first_group[region + 1] = groups;
     }
-    free(first_run);
+    first_run[groups] = floating->run_count = runs;
+    floating->group_count = groups;
+    const bool made = (floating->first_run = list_field(system, groups + 1, 1, first_run)) &&
+                      (floating->first_group = list_field(system, regions + 1, 1, first_group)) &&
+                      (floating->run_sums = sums_field(system, runs)) &&
+                      (floating->group_sums = sums_field(system, groups)) &&
+                      (floating->sums = sums_field(system, regions)) &&
+                      (floating->kept = sums_field(system, regions));
     free(first_group);
+    return made;
 }
 
 /* Sorts the floating runs by region. start[r + 1] counts those of region r - 1, then marks where the next of
  * region r goes, and so ends up where region r + 1 begins. */
-static void list_runs(tl_solver *solver, const forest *trees)
+static bool list_runs(solve_system *system, const forest *trees)
 {
-    const solve_grid *grid = &solver->levels->grid;
-    const int64_t regions = solver->floating.count;
-    int64_t *start = tl_solve_allocate(solver, (size_t)regions + 2, sizeof *start);
+    const solve_grid *grid = &system->a.grid;
+    const int64_t regions = system->floating.count;
+    int64_t *start = tl_solve_allocate((size_t)regions + 2, sizeof *start);
     if (!start)
-        return;
+        return false;
     for (int64_t i = 0; i < trees->first[trees->rows]; i++)
         if (trees->runs[i].label != ANCHORED)
             start[trees->runs[i].label + 2]++;
     for (int64_t region = 0; region < regions; region++)
         start[region + 2] += start[region + 1];
     const int64_t count = start[regions + 1];
-    int64_t *list = tl_solve_allocate(solver, (size_t)count * RUN_COMPONENTS, sizeof *list);
+    int64_t *list = tl_solve_allocate((size_t)count * RUN_COMPONENTS, sizeof *list);
     for (int64_t row = 0; list && row < trees->rows; row++) {
         for (const run *one = trees->runs + trees->first[row]; one < trees->runs + trees->first[row + 1];
              one++) {
@@ -168,34 +170,32 @@ static void list_runs(tl_solver *solver, const forest *trees)
             entry[RUN_REGION * count] = one->label;
         }
     }
-    if (list) {
-        solver->floating.runs =
-            list_field(solver, TL_I64, (tl_shape){count, 1, 1, RUN_COMPONENTS}, list, sizeof *list);
-        make_groups(solver, start);
-    }
+    system->floating.runs = list ? list_field(system, count, RUN_COMPONENTS, list) : NULL;
+    const bool listed = system->floating.runs && make_groups(system, start);
     free(list);
     free(start);
+    return listed;
 }
 
-void tl_solve_find_floating(tl_solver *solver, const uint8_t *roles)
+bool tl_solve_find_floating(solve_system *system, const uint8_t *roles)
 {
-    const solve_grid *grid = &solver->levels->grid;
+    const solve_grid *grid = &system->a.grid;
     const int32_t width = (int32_t)grid->count[0];
     forest trees = {.rows = grid->count[1] * grid->count[2]};
-    trees.first = tl_solve_allocate(solver, (size_t)trees.rows + 1, sizeof *trees.first);
+    trees.first = tl_solve_allocate((size_t)trees.rows + 1, sizeof *trees.first);
     if (!trees.first)
-        return;
+        return false;
     for (int64_t row = 0; row < trees.rows; row++)
         trees.first[row + 1] = cut_row(roles ? roles + row * width : NULL, width, NULL, trees.first[row]);
-    trees.runs = tl_solve_allocate(solver, (size_t)trees.first[trees.rows], sizeof *trees.runs);
+    trees.runs = tl_solve_allocate((size_t)trees.first[trees.rows], sizeof *trees.runs);
     if (trees.runs) {
         for (int64_t row = 0; row < trees.rows; row++)
             cut_row(roles ? roles + row * width : NULL, width, trees.runs, trees.first[row]);
         join_neighbours(&trees, grid);
-        solver->floating.count = label_runs(&trees);
-        if (solver->floating.count > 0)
-            list_runs(solver, &trees);
+        system->floating.count = label_runs(&trees);
     }
+    const bool found = trees.runs && (system->floating.count == 0 || list_runs(system, &trees));
     free(trees.runs);
     free(trees.first);
+    return found;
 }

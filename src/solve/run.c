@@ -1,131 +1,66 @@
 /* Running a solver in a loop of its own. */
-#include "build.h"
+#include "fields.h"
+#include "solver.h"
+#include "sources.h"
 
+#include <sched.h>
 #include <stdlib.h>
+
+#define RESULT SOLVE_STRUCT(tl_solve_result, passes)
+
+static bool check_ready(tl_solver *solver)
+{
+    if (solver->spent)
+        tl_fail(TL_ERROR_STATE, "this solver is for single use, and has run");
+    else if (solver->bad_rhs || solver->bad_guess)
+        tl_fail(TL_ERROR_STATE, "the last %s was refused: set another before running",
+                solver->bad_rhs ? "right-hand side" : "guess");
+    else
+        return solver->has_rhs =
+                   solver->has_rhs || tl_solve_take_rhs(&solver->system, (tl_values){.number = 0});
+    return false;
+}
 
 static tl_loop *own_loop(tl_solver *solver)
 {
-    if (solver->spent)
-        tl_solve_fail(solver, TL_ERROR_STATE, "this solver is for single use, and has run");
-    if (!solver->has_rhs && !FAILED) {
-        tl_solve_take_rhs(solver, (tl_values){.number = 0});
-        solver->has_rhs = !FAILED;
-    }
-    if (solver->bad_rhs || solver->bad_guess)
-        tl_solve_fail(solver, TL_ERROR_STATE, "the last %s was refused: set another before running",
-                      solver->bad_rhs ? "right-hand side" : "guess");
-    tl_loop **loop = &solver->loops[solver->f_is_array];
-    if (FAILED || *loop)
+    const tl_solve_options *options = &solver->system.options;
+    if (!check_ready(solver))
+        return NULL;
+    tl_loop **loop = &solver->loops[solver->system.f_is_array];
+    if (*loop)
         return *loop;
-    *loop = MADE(tl_loop_create(solver->options.context, tl_method_name(solver->options.method)));
-    tl_solve_describe(solver, *loop, false);
-    if (solver->options.time_limit > 0 && isfinite(solver->options.time_limit))
-        TRY(tl_loop_time_limit(*loop, solver->options.time_limit));
-    if (solver->options.history > 0)
-        TRY(tl_loop_keep_history(*loop, solver->options.history));
-    TRY(tl_plan(*loop));
-    if (FAILED) {
+    *loop = tl_loop_create(options->context, tl_method_name(options->method));
+    if (!*loop)
+        return NULL;
+    tl_solve_describe(*loop, solver, false);
+    tl_loop_time_limit(*loop, isfinite(options->time_limit) ? options->time_limit : 0);
+    tl_loop_keep_history(*loop, options->history);
+    if (tl_plan(*loop) != TL_OK) {
         tl_loop_destroy(*loop);
         *loop = NULL;
     }
     return *loop;
 }
 
-static void run_loop(tl_solver *solver, tl_loop *loop, tl_result *run)
+/* The running loop or NULL, which stays whole until `watchers` is counted down again. */
+static tl_loop *watch(tl_solver *solver)
+{
+    atomic_fetch_add(&solver->watchers, 1);
+    return atomic_load(&solver->running);
+}
+
+static bool run_loop(tl_solver *solver, tl_loop *loop, tl_result *run)
 {
     atomic_store(&solver->running, loop);
     if (atomic_load(&solver->cancelled))
         tl_cancel(loop);
-    TRY(tl_run(loop, run));
+    const tl_status status = tl_run(loop, run);
     atomic_store(&solver->running, NULL);
+    while (atomic_load(&solver->watchers) > 0)
+        sched_yield();
     if (run->reason == TL_CANCELLED)
         atomic_store(&solver->cancelled, false);
-}
-
-/* A run that was cut short has not checked its last iterate, nor restored the means of what floats. */
-static void finish_cut_run(tl_solver *solver, tl_result *run)
-{
-    if (solver->options.stop == TL_BY_CHANGE && solver->floating.count == 0)
-        return;
-    tl_result extra = {.reason = TL_NOT_STOPPED};
-    tl_loop *once = tl_solve_open(solver);
-    tl_solve_add_check(solver, once);
-    tl_solve_close(solver, once, &extra);
-    run->seconds += extra.seconds;
-    run->host_launches += extra.host_launches;
-    run->device_launches += extra.device_launches;
-    run->passes += extra.passes;
-}
-
-/* The history ends with the value that the result gives. */
-static void keep_history(tl_solver *solver, tl_loop *loop, tl_sample last)
-{
-    if (solver->options.history == 0 || FAILED)
-        return;
-    size_t count = 0;
-    const tl_sample *samples = tl_loop_history(loop, &count);
-    free(solver->history);
-    solver->history_count = 0;
-    solver->history = tl_solve_allocate(solver, count + 1, sizeof *samples);
-    if (!solver->history)
-        return;
-    for (size_t i = 0; i < count; i++)
-        solver->history[i] = samples[i];
-    if (solver->options.stop != TL_BY_CHANGE) {
-        if (count > 0 && (count == solver->options.history || samples[count - 1].iteration == last.iteration))
-            count--;
-        solver->history[count++] = last;
-    }
-    solver->history_count = count;
-}
-
-static tl_solve_result run_and_judge(tl_solver *solver, tl_loop *loop)
-{
-    tl_result run = {.reason = TL_NOT_STOPPED};
-    run_loop(solver, loop, &run);
-    if (run.reason == TL_CANCELLED || run.reason == TL_TIMED_OUT)
-        finish_cut_run(solver, &run);
-    tl_solve_result result = {.reason = (tl_solve_reason)run.reason,
-                              .iterations = run.iterations,
-                              .value = run.value,
-                              .seconds = run.seconds,
-                              .setup_seconds = solver->setup_seconds,
-                              .host_launches = run.host_launches,
-                              .device_launches = run.device_launches,
-                              .passes = run.passes};
-    if (solver->options.stop != TL_BY_CHANGE)
-        result.value = tl_solve_get(solver, SCALAR(value));
-    if (run.reason == TL_CONVERGED && result.value > solver->tolerance)
-        result.reason = solver->default_tolerance ? TL_SOLVE_PRECISION_LIMIT : TL_SOLVE_STAGNATED;
-    solver->solved_to_constant = run.reason == TL_CONVERGED && tl_solve_get(solver, SCALAR(is_constant)) != 0;
-    keep_history(solver, loop, (tl_sample){result.iterations, result.value});
-    return result;
-}
-
-tl_status tl_solver_run(tl_solver *solver, tl_solve_result *result)
-{
-    if (tl_solve_enter(solver, __func__) != TL_OK)
-        return TL_ERROR_ARGUMENT;
-    if (result)
-        tl_solve_check_struct(solver, "tl_solve_result", result, sizeof *result);
-    const double start = tl_solve_clock();
-    tl_loop *loop = own_loop(solver);
-    solver->setup_seconds += tl_solve_clock() - start;
-    if (FAILED)
-        return tl_solve_leave(solver);
-
-    const tl_solve_result outcome = run_and_judge(solver, loop);
-    if (FAILED)
-        return tl_solve_leave(solver);
-    if (result)
-        tl_solve_write_struct(result, &outcome, sizeof outcome);
-    solver->setup_seconds = 0;
-    if (solver->options.single_use) {
-        tl_solve_destroy_loops(solver);
-        tl_solve_drop_from(solver, solver->first_work_field);
-        solver->spent = true;
-    }
-    return TL_OK;
+    return status == TL_OK;
 }
 
 void tl_solver_cancel(tl_solver *solver)
@@ -133,15 +68,107 @@ void tl_solver_cancel(tl_solver *solver)
     if (!solver)
         return;
     atomic_store(&solver->cancelled, true);
-    tl_loop *loop = atomic_load(&solver->running);
-    if (loop)
-        tl_cancel(loop);
+    if (!atomic_load(&solver->running))
+        return;
+    tl_cancel(watch(solver));
+    atomic_fetch_sub(&solver->watchers, 1);
 }
 
 tl_sample tl_solver_progress(const tl_solver *solver)
 {
-    const tl_loop *loop = solver ? atomic_load(&((tl_solver *)solver)->running) : NULL;
-    return loop ? tl_progress(loop) : (tl_sample){0, NAN};
+    tl_solver *shared = (tl_solver *)solver;
+    if (!shared || !atomic_load(&shared->running))
+        return (tl_sample){0, NAN};
+    const tl_sample sample = tl_progress(watch(shared));
+    atomic_fetch_sub(&shared->watchers, 1);
+    return sample;
+}
+
+/* A run that was cut short has not checked its last iterate, nor restored the means of what floats. */
+static bool finish_cut_run(tl_solver *solver, tl_result *run)
+{
+    const solve_system *system = &solver->system;
+    const bool cut = run->reason == TL_CANCELLED || run->reason == TL_TIMED_OUT;
+    if (!cut || (system->options.stop == TL_BY_CHANGE && system->floating.count == 0))
+        return true;
+    tl_result extra;
+    tl_loop *once = tl_solve_once(system);
+    tl_solve_add_check(once, system, &solver->judge);
+    const tl_status status = tl_run(once, &extra);
+    tl_loop_destroy(once);
+    run->seconds += extra.seconds;
+    run->host_launches += extra.host_launches;
+    run->device_launches += extra.device_launches;
+    run->passes += extra.passes;
+    return status == TL_OK;
+}
+
+/* The history ends with the value that the result gives. */
+static bool keep_history(tl_solver *solver, tl_loop *loop, tl_sample last)
+{
+    const tl_solve_options *options = &solver->system.options;
+    if (options->history == 0)
+        return true;
+    size_t count = 0;
+    const tl_sample *samples = tl_loop_history(loop, &count);
+    free(solver->history);
+    solver->history_count = 0;
+    solver->history = samples ? tl_solve_allocate(count + 1, sizeof *samples) : NULL;
+    if (!solver->history)
+        return false;
+    memcpy(solver->history, samples, count * sizeof *samples);
+    if (options->stop != TL_BY_CHANGE) {
+        if (count > 0 && (count == options->history || samples[count - 1].iteration == last.iteration))
+            count--;
+        solver->history[count++] = last;
+    }
+    solver->history_count = count;
+    return true;
+}
+
+static bool run_and_judge(tl_solver *solver, tl_solve_result *result)
+{
+    const solve_judge *judge = &solver->judge;
+    const double start = tl_seconds();
+    tl_loop *loop = own_loop(solver);
+    solver->setup_seconds += tl_seconds() - start;
+    tl_result run;
+    if (!loop || !run_loop(solver, loop, &run) || !finish_cut_run(solver, &run))
+        return false;
+    *result = (tl_solve_result){.reason = (tl_solve_reason)run.reason,
+                                .iterations = run.iterations,
+                                .value = run.value,
+                                .seconds = run.seconds,
+                                .setup_seconds = solver->setup_seconds,
+                                .host_launches = run.host_launches,
+                                .device_launches = run.device_launches,
+                                .passes = run.passes};
+    double is_constant = 0;
+    if ((solver->system.options.stop != TL_BY_CHANGE &&
+         tl_scalar_get(judge->value, &result->value) != TL_OK) ||
+        (run.reason == TL_CONVERGED && tl_scalar_get(judge->is_constant, &is_constant) != TL_OK))
+        return false;
+    if (run.reason == TL_CONVERGED && result->value > judge->tolerance)
+        result->reason = judge->default_tolerance ? TL_SOLVE_PRECISION_LIMIT : TL_SOLVE_STAGNATED;
+    solver->solved_to_constant = is_constant != 0;
+    return keep_history(solver, loop, (tl_sample){result->iterations, result->value});
+}
+
+tl_status tl_solver_run(tl_solver *solver, tl_solve_result *result)
+{
+    if (!solver)
+        return tl_solve_no_solver(__func__);
+    const fenv_t callers = tl_solve_enter();
+    tl_solve_result outcome;
+    if ((result && !tl_solve_check_struct(RESULT, result)) || !run_and_judge(solver, &outcome))
+        return tl_solve_leave(&callers, false);
+    if (result)
+        tl_solve_write_struct(RESULT, result, &outcome);
+    solver->setup_seconds = 0;
+    solver->spent = solver->system.options.single_use;
+    if (solver->spent)
+        tl_solve_drop_work(solver);
+    return tl_solve_leave(&callers, true);
 }
 
 const tl_sample *tl_solver_history(const tl_solver *solver, size_t *count)
@@ -153,8 +180,11 @@ const tl_sample *tl_solver_history(const tl_solver *solver, size_t *count)
 
 const char *tl_solver_explain(tl_solver *solver, tl_format format)
 {
-    if (tl_solve_enter(solver, __func__) != TL_OK)
+    if (!solver) {
+        tl_solve_no_solver(__func__);
         return NULL;
+    }
+    const fenv_t callers = tl_solve_enter();
     tl_loop *loop = own_loop(solver);
-    return tl_solve_leave(solver) == TL_OK ? tl_plan_explain(loop, format) : NULL;
+    return tl_solve_leave(&callers, loop != NULL) == TL_OK ? tl_plan_explain(loop, format) : NULL;
 }

@@ -1,13 +1,20 @@
 /* Red-black successive over-relaxation:  u += omega (f - A u) / diagonal, over one colour and then the other.
  */
-#include "build.h"
+#include "fields.h"
+#include "method.h"
+#include "sides.h"
+#include "spectrum.h"
 
-/* Young's formula, from the spectral radius of Jacobi. */
-static void prepare(tl_solver *solver)
+static bool prepare(solve_system *system, solve_judge *judge, void **work)
 {
-    const double least = tl_solve_least_eigenvalue(solver);
-    if (solver->options.omega == 0)
-        solver->options.omega = 2 / (1 + sqrt(least * (2 - least)));
+    (void)work;
+    /* Young's formula, from the spectral radius of Jacobi. */
+    const double least = tl_solve_least_eigenvalue(system);
+    if (system->options.omega == 0)
+        system->options.omega = 2 / (1 + sqrt(least * (2 - least)));
+    if (judge->tolerance > 0)
+        judge->patience = tl_solve_patience(system, 2 - system->options.omega);
+    return true;
 }
 
 /* An odd periodic axis puts two points of one colour side by side across its seam, so its last layer goes on
@@ -28,27 +35,41 @@ static bool find_piece(const solve_grid *grid, unsigned piece, tl_box *box)
     return true;
 }
 
-static void iterate(tl_solver *solver, tl_loop *entry, tl_loop *loop)
+static void iterate(tl_loop *entry, tl_loop *loop, const solve_system *system, const solve_judge *judge,
+                    void *work)
 {
-    const solve_level *level = solver->levels;
-    const int64_t shift = solver->offset[0] + solver->offset[1] + solver->offset[2];
-    tl_solve_add_first_check(solver, entry);
+    (void)work;
+    const solve_operator *a = &system->a;
+    const int64_t shift = system->offset[0] + system->offset[1] + system->offset[2];
+    tl_scalar *part = tl_loop_scalar(loop, 0);
+    tl_solve_add_first_check(entry, system, judge);
 
     for (int parity = 0; parity < 2; parity++) {
         const tl_colour colour = (parity + shift) % 2 == 0 ? TL_RED : TL_BLACK;
         tl_box box;
         for (unsigned piece = 0; piece < 8; piece++) {
-            if (!find_piece(&level->grid, piece, &box))
+            if (!find_piece(&a->grid, piece, &box))
                 continue;
-            tl_solve_add_wrap(solver, loop, &level->grid, solver->u);
-            ADD_STENCIL(loop, level, overrelax, tl_box_colour(box, colour), SOURCES, .u = solver->u,
-                        .same = solver->u, .omega = solver->options.omega, .change = SCALAR(part_of_change));
-            if (solver->options.stop == TL_BY_CHANGE)
-                ADD(loop, larger, TL_ONE_POINT, .part = SCALAR(part_of_change),
-                    .first = parity == 0 && piece == 0, .largest = SCALAR(change));
+            tl_solve_add_wrap(loop, system, &a->grid, system->u);
+            tl_loop_add_step(loop, system->steps->overrelax, tl_box_colour(box, colour),
+                             &(overrelax_arguments){.faces = a->faces,
+                                                    .sink = a->sink,
+                                                    .grid = a->grid,
+                                                    .f = system->f,
+                                                    .f_is_array = system->f_is_array,
+                                                    .inflow = system->table,
+                                                    .u = system->u,
+                                                    .same = system->u,
+                                                    .omega = system->options.omega,
+                                                    .change = part});
+            if (system->options.stop == TL_BY_CHANGE)
+                tl_loop_add_step(loop, system->steps->larger, TL_ONE_POINT,
+                                 &(larger_arguments){.part = part,
+                                                     .first = parity == 0 && piece == 0,
+                                                     .largest = judge->change});
         }
     }
-    tl_solve_add_checks(solver, loop);
+    tl_solve_add_checks(loop, system, judge);
 }
 
 const solve_method tl_solve_sor = {.work_fields = 0, .prepare = prepare, .iterate = iterate};

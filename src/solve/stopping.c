@@ -1,100 +1,146 @@
-/* The frame around a method: what happens on entry, the checks, and the stop rule. */
-#include "build.h"
+#include "stopping.h"
 
-static void add_residual(tl_solver *solver, tl_loop *loop)
+#include "fields.h"
+#include "floating.h"
+#include "sides.h"
+
+bool tl_solve_make_judge(solve_judge *judge, const solve_system *system, bool default_tolerance)
 {
-    const solve_level *level = solver->levels;
-    tl_solve_add_wrap(solver, loop, &level->grid, solver->u);
-    ADD_STENCIL(loop, level, residual, tl_solve_inside(&level->grid), SOURCES, .u = solver->u,
-                .rr = SCALAR(rr), .size = SCALAR(size));
+    const tl_solve_options *options = &system->options;
+    tl_context *context = options->context;
+    judge->default_tolerance = default_tolerance;
+    judge->tolerance = options->tolerance == TL_ZERO_TOLERANCE ? 0 : options->tolerance;
+    judge->max_iterations = options->max_iterations == TL_NO_ITERATIONS ? 0 : options->max_iterations;
+    judge->patience = judge->tolerance > 0 ? tl_solve_patience(system, 1) : HUGE_VAL;
+    return (judge->value = tl_scalar_create(context, 0)) && (judge->target = tl_scalar_create(context, 0)) &&
+           (judge->stalled = tl_scalar_create(context, 0)) &&
+           (judge->divisor = tl_scalar_create(context, 0)) &&
+           (judge->is_constant = tl_scalar_create(context, 0)) &&
+           (judge->best = tl_scalar_create(context, 0)) && (judge->checks = tl_scalar_create(context, 0)) &&
+           (judge->best_check = tl_scalar_create(context, 0)) &&
+           (judge->change = tl_scalar_create(context, 0));
 }
 
-/* In checks. The residual of sor or pt first rises, for some multiple of the time its slowest mode takes to
- * decay. */
-static double patience(const tl_solver *solver)
+void tl_solve_free_judge(solve_judge *judge)
 {
-    const tl_method method = solver->options.method;
-    if (solver->tolerance == 0 && method != TL_METHOD_PT)
-        return HUGE_VAL;
-    const double decay = method == TL_METHOD_SOR  ? 2 - solver->options.omega
-                         : method == TL_METHOD_PT ? sqrt(tl_solve_least_eigenvalue(solver))
-                                                  : 1;
-    return 8 + 8 / decay / (double)solver->options.check_every;
+    tl_scalar *all[] = {judge->value, judge->target, judge->stalled,    judge->divisor, judge->is_constant,
+                        judge->best,  judge->checks, judge->best_check, judge->change};
+    for (size_t i = 0; i < sizeof all / sizeof(tl_scalar *); i++)
+        tl_scalar_destroy(all[i]);
 }
 
-static void add_verdict(tl_solver *solver, tl_loop *loop)
+/* The residual of sor or pt first rises, for some multiple of the time its slowest mode takes to decay. */
+double tl_solve_patience(const solve_system *system, double decay)
 {
-    ADD(loop, judge_sweeps, TL_ONE_POINT, .rr = SCALAR(rr), .divisor = SCALAR(divisor),
-        .tolerance = solver->tolerance, .value = SCALAR(value), .target = SCALAR(target),
-        .stalled = SCALAR(stalled), .best = SCALAR(best), .size = SCALAR(size), .patience = patience(solver),
-        .checks = SCALAR(checks), .best_check = SCALAR(best_check));
+    return 8 + 8 / decay / (double)system->options.check_every;
 }
 
 /* The best constant is the one that leaves the least residual. Finding it and then measuring from it takes
  * two passes, where one would lose the digits that tell kelvin from Celsius. */
-void tl_solve_add_divisor(tl_solver *solver, tl_loop *entry)
+void tl_solve_add_divisor(tl_loop *entry, const solve_system *system, const solve_judge *judge, tl_scalar *rr)
 {
-    const solve_level *level = solver->levels;
-    const tl_box inside = tl_solve_inside(&level->grid);
-    tl_scalar *from_zero = SCALAR(temporary[0]), *rs = SCALAR(temporary[1]), *ss = SCALAR(temporary[2]);
-    tl_scalar *best_level = SCALAR(temporary[3]);
-    ADD_STENCIL(entry, level, compare, inside, SOURCES, .u = solver->u, .level = SCALAR(zero),
-                .rr = from_zero, .rs = rs, .ss = ss);
-    ADD(entry, ratio, TL_ONE_POINT, .top = rs, .bottom = ss, .quotient = best_level,
-        .last_top = SCALAR(spare));
-    ADD_STENCIL(entry, level, compare, inside, SOURCES, .u = solver->u, .level = best_level,
-                .rr = SCALAR(flat), .rs = rs, .ss = ss);
-    ADD(entry, begin, TL_ONE_POINT, .flat = SCALAR(flat), .zero = from_zero, .rr = SCALAR(rr),
-        .divisor = SCALAR(divisor), .is_constant = SCALAR(is_constant), .best = SCALAR(best));
+    const solve_steps *steps = system->steps;
+    const solve_operator *a = &system->a;
+    tl_scalar *level = tl_loop_scalar(entry, 0), *from_zero = tl_loop_scalar(entry, 0),
+              *flat = tl_loop_scalar(entry, 0);
+    compare_arguments compare = {.faces = a->faces,
+                                 .sink = a->sink,
+                                 .grid = a->grid,
+                                 .f = system->f,
+                                 .f_is_array = system->f_is_array,
+                                 .inflow = system->table,
+                                 .u = system->u,
+                                 .level = tl_loop_scalar(entry, 0),
+                                 .rr = from_zero,
+                                 .rs = tl_loop_scalar(entry, 0),
+                                 .ss = tl_loop_scalar(entry, 0)};
+    tl_loop_add_step(entry, steps->compare, tl_solve_inside(&a->grid), &compare);
+    tl_loop_add_step(entry, steps->ratio, TL_ONE_POINT,
+                     &(ratio_arguments){.top = compare.rs, .bottom = compare.ss, .quotient = level});
+    compare.level = level;
+    compare.rr = flat;
+    tl_loop_add_step(entry, steps->compare, tl_solve_inside(&a->grid), &compare);
+    tl_loop_add_step(entry, steps->begin, TL_ONE_POINT,
+                     &(begin_arguments){.flat = flat,
+                                        .zero = from_zero,
+                                        .rr = rr,
+                                        .divisor = judge->divisor,
+                                        .is_constant = judge->is_constant,
+                                        .best = judge->best});
 }
 
-void tl_solve_add_first_check(tl_solver *solver, tl_loop *entry)
+static void add_residual_check(tl_loop *loop, const solve_system *system, const solve_judge *judge,
+                               bool first)
 {
-    add_residual(solver, entry);
-    tl_solve_add_divisor(solver, entry);
-    add_verdict(solver, entry);
+    const solve_operator *a = &system->a;
+    tl_scalar *rr = tl_loop_scalar(loop, 0), *size = tl_loop_scalar(loop, 0);
+    tl_solve_add_wrap(loop, system, &a->grid, system->u);
+    tl_loop_add_step(loop, system->steps->residual, tl_solve_inside(&a->grid),
+                     &(residual_arguments){.faces = a->faces,
+                                           .sink = a->sink,
+                                           .grid = a->grid,
+                                           .f = system->f,
+                                           .f_is_array = system->f_is_array,
+                                           .inflow = system->table,
+                                           .u = system->u,
+                                           .rr = rr,
+                                           .size = size});
+    if (first)
+        tl_solve_add_divisor(loop, system, judge, rr);
+    tl_loop_add_step(loop, system->steps->judge_sweeps, TL_ONE_POINT,
+                     &(judge_sweeps_arguments){.rr = rr,
+                                               .divisor = judge->divisor,
+                                               .tolerance = judge->tolerance,
+                                               .value = judge->value,
+                                               .target = judge->target,
+                                               .stalled = judge->stalled,
+                                               .best = judge->best,
+                                               .size = size,
+                                               .patience = judge->patience,
+                                               .checks = judge->checks,
+                                               .best_check = judge->best_check});
 }
 
-void tl_solve_add_check(tl_solver *solver, tl_loop *loop)
+void tl_solve_add_first_check(tl_loop *entry, const solve_system *system, const solve_judge *judge)
 {
-    tl_solve_add_restore_means(solver, loop);
-    if (solver->options.stop != TL_BY_CHANGE) {
-        add_residual(solver, loop);
-        add_verdict(solver, loop);
-    }
+    add_residual_check(entry, system, judge, true);
 }
 
-void tl_solve_add_checks(tl_solver *solver, tl_loop *loop)
+void tl_solve_add_check(tl_loop *loop, const solve_system *system, const solve_judge *judge)
 {
-    if (solver->options.stop == TL_BY_CHANGE && solver->floating.count == 0)
+    tl_solve_add_restore_means(loop, system, judge->follower);
+    if (system->options.stop != TL_BY_CHANGE)
+        add_residual_check(loop, system, judge, false);
+}
+
+void tl_solve_add_checks(tl_loop *loop, const solve_system *system, const solve_judge *judge)
+{
+    if (system->options.stop == TL_BY_CHANGE && system->floating.count == 0)
         return;
-    const bool tested = solver->options.stop != TL_BY_COUNT;
-    const int64_t every = solver->options.check_every, last = solver->max_iterations;
+    const bool tested = system->options.stop != TL_BY_COUNT;
+    const int64_t every = system->options.check_every, last = judge->max_iterations;
     if (tested)
-        tl_solve_add_check(solver, MADE(tl_loop_every(loop, every)));
+        tl_solve_add_check(tl_loop_every(loop, every), system, judge);
     if (last > 0 && (!tested || last % every != 0))
-        tl_solve_add_check(solver, MADE(tl_loop_every(loop, last)));
+        tl_solve_add_check(tl_loop_every(loop, last), system, judge);
 }
 
-void tl_solve_describe(tl_solver *solver, tl_loop *loop, bool allow_failure)
+void tl_solve_set_rule(tl_loop *loop, const solve_system *system, const solve_judge *judge,
+                       bool allow_failure)
 {
-    tl_loop *entry = MADE(tl_loop_before(loop));
-    tl_solve_add_sides(solver, entry);
-    tl_solve_add_keep_means(solver, entry);
-    solver->method->iterate(solver, entry, loop);
-
-    tl_stop stop = {.max_iterations = solver->options.max_iterations,
-                    .check_every = solver->options.check_every,
+    const tl_solve_options *options = &system->options;
+    tl_stop stop = {.max_iterations = options->max_iterations,
+                    .check_every = options->check_every,
                     .allow_failure = allow_failure};
-    if (solver->options.stop == TL_BY_COUNT) {
-        TRY(tl_loop_repeat(loop, solver->max_iterations));
-    } else if (solver->options.stop == TL_BY_CHANGE) {
-        stop.atol = solver->tolerance;
-        TRY(tl_loop_until(loop, SCALAR(change), stop));
+    if (options->stop == TL_BY_COUNT) {
+        tl_loop_repeat(loop, judge->max_iterations);
+    } else if (options->stop == TL_BY_CHANGE) {
+        stop.atol = judge->tolerance;
+        tl_loop_until(loop, judge->change, stop);
     } else {
         stop.rtol = 1;
-        stop.reference = SCALAR(target);
+        stop.reference = judge->target;
         stop.check_first = true;
-        TRY(tl_loop_until(loop, SCALAR(value), stop));
+        tl_loop_until(loop, judge->value, stop);
     }
 }

@@ -1,6 +1,7 @@
-/* Constant coefficients. Their operator is a sum of products of one-dimensional ones, and coarsening one axis
- * keeps it so. Every level is therefore a small table, worked out here on the host. */
-#include "build.h"
+#include "table.h"
+
+#include "fields.h"
+#include "sides.h"
 
 #include <stdlib.h>
 
@@ -17,62 +18,62 @@ static double *stretch(const table *rows, const solve_grid *grid, int axis, int 
 }
 
 /* Masses and weights start as 1, which is their value along an axis that plays no part. */
-static table new_table(tl_solver *solver, solve_grid *grid)
+static table new_table(solve_grid *grid)
 {
     table rows = {NULL, 0};
     for (int axis = 0; axis < 3; axis++) {
         grid->table[axis] = rows.length;
         rows.length += grid->count[axis] + 2;
     }
-    rows.values = tl_solve_allocate(solver, (size_t)rows.length * TABLE_COMPONENTS, sizeof(double));
+    rows.values = tl_solve_allocate((size_t)rows.length * TABLE_COMPONENTS, sizeof(double));
     for (int64_t i = MASS * rows.length; rows.values && i < TABLE_COMPONENTS * rows.length; i++)
         rows.values[i] = 1;
     return rows;
 }
 
-static tl_field *upload(tl_solver *solver, const table *rows)
+static tl_field *upload(solve_system *system, const table *rows)
 {
     const size_t count = (size_t)rows->length * TABLE_COMPONENTS;
-    tl_field *field = tl_solve_field(solver, solver->options.precision,
-                                     (tl_shape){.x = rows->length, .components = TABLE_COMPONENTS});
-    if (solver->options.precision == TL_F64) {
-        TRY(tl_field_upload(field, rows->values, count * sizeof(double)));
-        return field;
-    }
-    float *narrow = tl_solve_allocate(solver, count, sizeof(float));
+    const tl_type precision = system->options.precision;
+    tl_field *field =
+        rows->values ? tl_solve_field(system, precision, (tl_shape){rows->length, 1, 1, TABLE_COMPONENTS})
+                     : NULL;
+    if (!field || precision == TL_F64)
+        return field && tl_field_upload(field, rows->values, count * sizeof(double)) == TL_OK ? field : NULL;
+    float *narrow = tl_solve_allocate(count, sizeof(float));
     for (size_t i = 0; narrow && i < count; i++)
         narrow[i] = (float)rows->values[i];
-    TRY(tl_field_upload(field, narrow, count * sizeof(float)));
+    const bool uploaded = narrow && tl_field_upload(field, narrow, count * sizeof(float)) == TL_OK;
     free(narrow);
-    return field;
+    return uploaded ? field : NULL;
 }
 
-static table finest_table(tl_solver *solver)
+static table finest_table(solve_system *system)
 {
-    solve_grid *grid = &solver->levels->grid;
-    const table rows = new_table(solver, grid);
+    solve_grid *grid = &system->a.grid;
+    const table rows = new_table(grid);
     for (int axis = 0; rows.values && axis < grid->axes; axis++) {
         const tl_side low = (tl_side)(2 * axis), high = (tl_side)(2 * axis + 1);
         const int64_t count = grid->count[axis];
         double *face = stretch(&rows, grid, axis, FACE), *inflow = stretch(&rows, grid, axis, INFLOW);
         for (int64_t i = 2; i <= count; i++)
-            face[i] = solver->most_k / (solver->spacing[axis] * solver->spacing[axis]);
-        face[1] = tl_solve_side_face(solver, low, solver->most_k);
-        face[count + 1] = tl_solve_side_face(solver, high, solver->most_k);
+            face[i] = system->most_k / (system->spacing[axis] * system->spacing[axis]);
+        face[1] = tl_solve_side_face(system, low);
+        face[count + 1] = tl_solve_side_face(system, high);
         double *outer = stretch(&rows, grid, axis, OUTER);
         outer[1] = outer[count + 1] = !grid->periodic[axis];
-        inflow[1] += tl_solve_side_inflow(solver, low);
-        inflow[count] += tl_solve_side_inflow(solver, high);
+        inflow[1] += tl_solve_side_inflow(system, low);
+        inflow[count] += tl_solve_side_inflow(system, high);
     }
     return rows;
 }
 
-void tl_solve_make_table(tl_solver *solver)
+bool tl_solve_make_table(solve_system *system)
 {
-    const table rows = finest_table(solver);
-    if (rows.values)
-        solver->table = upload(solver, &rows);
+    const table rows = finest_table(system);
+    system->table = upload(system, &rows);
     free(rows.values);
+    return system->table != NULL;
 }
 
 /* Each odd point goes: its two faces join in series, and its mass is shared out by the weights. */
@@ -109,24 +110,26 @@ static void halve(const table *fine, const solve_grid *grid, const table *coarse
     }
 }
 
-void tl_solve_coarsen_tables(tl_solver *solver)
+bool tl_solve_coarsen_tables(solve_system *system, solve_level *levels)
 {
-    table fine = finest_table(solver);
-    for (solve_level *level = solver->levels; fine.values && level->axis != NO_AXIS; level++) {
+    table fine = finest_table(system);
+    bool made = fine.values != NULL;
+    for (solve_level *level = levels; made && level->axis != NO_AXIS; level++) {
         solve_level *next = level + 1;
-        const table coarse = new_table(solver, &next->grid);
+        const table coarse = new_table(&next->a.grid);
         for (int axis = 0; coarse.values && axis < 3; axis++) {
-            const size_t bytes = (size_t)(next->grid.count[axis] + 2) * sizeof(double);
+            const size_t bytes = (size_t)(next->a.grid.count[axis] + 2) * sizeof(double);
             if (axis == level->axis)
-                halve(&fine, &level->grid, &coarse, &next->grid, axis);
+                halve(&fine, &level->a.grid, &coarse, &next->a.grid, axis);
             for (int component = FACE; axis != level->axis && component <= MASS; component++)
-                memcpy(stretch(&coarse, &next->grid, axis, component),
-                       stretch(&fine, &level->grid, axis, component), bytes);
+                memcpy(stretch(&coarse, &next->a.grid, axis, component),
+                       stretch(&fine, &level->a.grid, axis, component), bytes);
         }
-        if (coarse.values)
-            level->weights = next->faces = next->sink = upload(solver, &coarse);
+        level->weights = next->a.faces = next->a.sink = upload(system, &coarse);
+        made = level->weights != NULL;
         free(fine.values);
         fine = coarse;
     }
     free(fine.values);
+    return made;
 }

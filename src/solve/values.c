@@ -1,43 +1,52 @@
-/* Numbers and arrays from the caller. Arrays are searched for bad values where they land, by steps, so that
- * one in device memory never visits the host. */
-#include "build.h"
+#include "values.h"
+
+#include "fields.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-static size_t value_size(const tl_solver *solver)
+static size_t value_size(const solve_system *system)
 {
-    return solver->options.precision == TL_F32 ? sizeof(float) : sizeof(double);
+    return system->options.precision == TL_F32 ? sizeof(float) : sizeof(double);
 }
 
-size_t tl_solve_point_count(const tl_solver *solver)
+size_t tl_solve_point_count(const solve_system *system)
 {
-    return (size_t)(solver->points[0] * solver->points[1] * solver->points[2]);
+    return (size_t)(system->points[0] * system->points[1] * system->points[2]);
 }
 
-solve_point_name tl_solve_name_point(const tl_solver *solver, const int64_t point[3])
+size_t tl_solve_array_bytes(const solve_system *system)
+{
+    return tl_solve_point_count(system) * value_size(system);
+}
+
+solve_point_name tl_solve_name_point(const solve_system *system, const int64_t point[3])
 {
     solve_point_name name;
     (void)snprintf(name.text, sizeof name.text,
-                   solver->levels->grid.axes == 3 ? "x=%" PRId64 ", y=%" PRId64 ", z=%" PRId64
-                                                  : "x=%" PRId64 ", y=%" PRId64,
+                   system->a.grid.axes == 3 ? "x=%" PRId64 ", y=%" PRId64 ", z=%" PRId64
+                                            : "x=%" PRId64 ", y=%" PRId64,
                    point[0], point[1], point[2]);
     return name;
 }
 
 /* Reads the value at the place that a search found, and names the point. */
-static double fetch(tl_solver *solver, tl_field *whole, double place, solve_point_name *name)
+static bool fetch(const solve_system *system, tl_field *whole, double place, double *value,
+                  solve_point_name *name)
 {
-    const int64_t index = (int64_t)place, width = solver->points[0], height = solver->points[1];
+    const int64_t index = (int64_t)place, width = system->points[0], height = system->points[1];
     const tl_view point = {.origin = {index % width, index / width % height, index / width / height},
                            .size = {1, 1, 1}};
-    *name = tl_solve_name_point(solver, point.origin);
     union {
         double wide;
         float narrow;
-    } value = {0};
-    TRY(tl_field_download(tl_solve_view(solver, whole, point), &value, value_size(solver)));
-    return solver->options.precision == TL_F32 ? value.narrow : value.wide;
+    } element = {0};
+    tl_field *view = tl_field_view(whole, point);
+    const tl_status status = tl_field_download(view, &element, value_size(system));
+    tl_field_destroy(view);
+    *value = system->options.precision == TL_F32 ? element.narrow : element.wide;
+    *name = tl_solve_name_point(system, point.origin);
+    return status == TL_OK;
 }
 
 static const char *demand(double least)
@@ -45,99 +54,54 @@ static const char *demand(double least)
     return least == 0 ? "finite and not negative" : "finite";
 }
 
-void tl_solve_check_number(tl_solver *solver, const char *name, double number, double least)
+bool tl_solve_check_number(const solve_system *system, const char *name, double number, double least)
 {
     if (!(number >= least && isfinite(number)))
-        REFUSE("%s is %g: it must be %s", name, number, demand(least));
-    if (solver->options.precision == TL_F32 && fabs(number) > FLT_MAX)
-        REFUSE("%s is %g, which is too large for f32", name, number);
+        return REFUSE("%s is %g: it must be %s", name, number, demand(least));
+    return system->options.precision != TL_F32 || fabs(number) <= FLT_MAX ||
+           REFUSE("%s is %g, which is too large for f32", name, number);
 }
 
-void tl_solve_load(tl_solver *solver, const char *name, tl_field *whole, const void *array, double least)
+bool tl_solve_load(const solve_system *system, const char *name, tl_field *whole, tl_values values,
+                   double least)
 {
-    TRY(tl_field_upload(whole, array, tl_solve_point_count(solver) * value_size(solver)));
-    ONCE(inspect, tl_solve_whole_box(solver), .v = whole, .least = least, .width = (double)solver->points[0],
-         .height = (double)solver->points[1], .first = SCALAR(temporary[0]));
-    const double place = tl_solve_get(solver, SCALAR(temporary[0]));
-    if (FAILED || isinf(place))
-        return;
+    if (!values.array)
+        return tl_solve_check_number(system, name, values.number, least) &&
+               tl_field_fill(whole, values.number) == TL_OK;
+    if (tl_field_upload(whole, values.array, tl_solve_array_bytes(system)) != TL_OK)
+        return false;
+    tl_loop *once = tl_solve_once(system);
+    tl_scalar *first = tl_loop_scalar(once, 0);
+    tl_loop_add_step(once, system->steps->inspect, tl_solve_whole_box(system),
+                     &(inspect_arguments){.v = whole,
+                                          .least = least,
+                                          .width = (double)system->points[0],
+                                          .height = (double)system->points[1],
+                                          .first = first});
+    double place, value;
     solve_point_name point;
-    const double value = fetch(solver, whole, place, &point);
-    REFUSE("%s is %g at %s: it must be %s", name, value, point.text, demand(least));
+    return tl_solve_run_once(once, 1, &first, &place) &&
+           (isinf(place) ||
+            (fetch(system, whole, place, &value, &point) &&
+             REFUSE("%s is %g at %s: it must be %s", name, value, point.text, demand(least))));
 }
 
-static void check_lost_sources(tl_solver *solver)
+bool tl_solve_check_lost_sources(const solve_system *system)
 {
-    ONCE(find_lost_source, tl_solve_whole_box(solver), .f = solver->f_whole,
-         .sink = tl_solve_whole(solver, solver->levels->sink), .width = (double)solver->points[0],
-         .height = (double)solver->points[1], .first = SCALAR(temporary[0]));
-    const double place = tl_solve_get(solver, SCALAR(temporary[0]));
-    if (FAILED || isinf(place))
-        return;
+    tl_loop *once = tl_solve_once(system);
+    tl_scalar *first = tl_loop_scalar(once, 0);
+    tl_field *sink = tl_loop_view(once, system->a.sink, tl_solve_whole(system));
+    tl_loop_add_step(once, system->steps->find_lost_source, tl_solve_whole_box(system),
+                     &(find_lost_source_arguments){.f = system->f_whole,
+                                                   .sink = sink,
+                                                   .width = (double)system->points[0],
+                                                   .height = (double)system->points[1],
+                                                   .first = first});
+    double place, value;
     solve_point_name point;
-    const double value = fetch(solver, solver->f_whole, place, &point);
-    REFUSE("the problem has no solution: there is a source of %g at %s, where k and c are both 0", value,
-           point.text);
-}
-
-void tl_solve_make_source_array(tl_solver *solver)
-{
-    if (!solver->sources[1]) {
-        tl_solve_check_memory(solver, true);
-        solver->sources[1] = tl_solve_level_field(solver, &solver->levels->grid, 1);
-    }
-    if (!solver->f_whole)
-        solver->f_whole = tl_solve_whole(solver, solver->sources[1]);
-}
-
-void tl_solve_take_rhs(tl_solver *solver, tl_values f)
-{
-    solver->f_is_array = f.array != NULL;
-    solver->f_number = f.number;
-    if (f.array) {
-        tl_solve_make_source_array(solver);
-        tl_solve_load(solver, "the right-hand side", solver->f_whole, f.array, -HUGE_VAL);
-        if (solver->has_inert_points)
-            check_lost_sources(solver);
-    } else {
-        tl_solve_check_number(solver, "the right-hand side", f.number, -HUGE_VAL);
-        TRY(tl_field_fill(solver->sources[0], f.number));
-    }
-    tl_solve_balance_sources(solver);
-    solver->has_rhs = true;
-    solver->bad_rhs = FAILED;
-}
-
-tl_status tl_solver_set_rhs(tl_solver *solver, tl_values f)
-{
-    if (tl_solve_enter(solver, __func__) != TL_OK)
-        return TL_ERROR_ARGUMENT;
-    const double start = tl_solve_clock();
-    tl_solve_take_rhs(solver, f);
-    solver->setup_seconds += tl_solve_clock() - start;
-    return tl_solve_leave(solver);
-}
-
-tl_status tl_solver_set_guess(tl_solver *solver, tl_values u)
-{
-    if (tl_solve_enter(solver, __func__) != TL_OK)
-        return TL_ERROR_ARGUMENT;
-    const double start = tl_solve_clock();
-    if (u.array) {
-        tl_solve_load(solver, "the guess", solver->u_whole, u.array, -HUGE_VAL);
-    } else {
-        tl_solve_check_number(solver, "the guess", u.number, -HUGE_VAL);
-        TRY(tl_field_fill(solver->u_whole, u.number));
-    }
-    solver->bad_guess = FAILED;
-    solver->solved_to_constant = false;
-    solver->setup_seconds += tl_solve_clock() - start;
-    return tl_solve_leave(solver);
-}
-
-tl_status tl_solver_get_solution(tl_solver *solver, void *u)
-{
-    if (tl_solve_enter(solver, __func__) != TL_OK)
-        return TL_ERROR_ARGUMENT;
-    return tl_field_download(solver->u_whole, u, tl_solve_point_count(solver) * value_size(solver));
+    return tl_solve_run_once(once, 1, &first, &place) &&
+           (isinf(place) ||
+            (fetch(system, system->f_whole, place, &value, &point) &&
+             REFUSE("the problem has no solution: there is a source of %g at %s, where k and c are both 0",
+                    value, point.text)));
 }

@@ -40,7 +40,7 @@ class Linked(unittest.TestCase):
             self.assertGreaterEqual(before.count("LDG.E.64"), 4 * 4 + 2, pattern)
 
     def test_wide_kernels_leave_room_for_1024_threads_and_do_not_spill(self) -> None:
-        others = [r"tl_one_step.*bench_relax_3d", r"tl_any_stage.*bench_slabs", r"tl_one_group.*bench_slabs"]
+        others = [r"tl_one_step.*bench_relax_3d", r"tl_any_stage.*slabs", r"tl_one_group.*slabs"]
         for program, pattern in JACOBI + [(COMMAND, pattern) for pattern in others]:
             name = kernel(program, pattern)
             print(f"{pattern}: {sass.registers(program)[name]} registers")

@@ -62,14 +62,18 @@ class Bench(CommandTest):
         self.assertRegex(table, r"jacobi +32x32 +baseline-openmp .* 1\.00x")
         self.assertEqual((self.folder / "speed.png").read_bytes()[1:4], b"PNG")
 
+    def test_options_are_read_as_solve_reads_them(self) -> None:
+        rows = strict_json(self.call("bench jacobi --json --only=cpu --size 16X16 --iterations 1e1 --runs 1").stdout)
+        self.assertEqual({row["size"] for row in rows["rows"]}, {"16x16"})
+
     def test_bad_usage(self) -> None:
         self.refused("bench stokes", 'unknown workload "stokes"')
-        self.refused("bench --runs 0", "--runs needs a whole number")
+        self.refused("bench --runs 0", "--runs 0: expected a whole number")
         self.refused("bench --size 3x3", "at least 4 points")
         self.refused("bench slabs --size 8x8x8", "no 3D size")
         self.refused("bench --engine fast", "fast")
         self.refused("bench --engine cpu --only gpu", "GPU|leaves")
-        self.refused("bench --fast 1", "unknown option --fast")
+        self.refused("bench --fast 1", 'unknown option "--fast"')
         self.refused("bench --plot missing/speed.png", "missing/speed.png")
         self.refused("bench three-kernels --only cpu", "needs a GPU")
 

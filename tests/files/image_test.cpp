@@ -87,15 +87,14 @@ TEST_F(Png, ColourAndTruncationAreRefused)
     EXPECT_TRUE(mentions(load(file).message, "in colour (its channels differ at x = 0, y = 1)"));
     std::string whole = contents(save_png(file, PNG_COLOR_TYPE_GRAY, 8, {1, 2, 3, 4}));
     for (size_t length = 0; length < whole.size(); length++)
-        EXPECT_EQ(load(save("b.png", whole.substr(0, length))).kind, FAILURE_INPUT) << length;
+        EXPECT_EQ(load(save("b.png", whole.substr(0, length))).kind, TL_ERROR_ARGUMENT) << length;
 }
 
 TEST_F(Png, ColourMapShowsTheMiddleSliceWithTheFirstRowOnTop)
 {
     Values values = {7, 7, 7, 7, 0, 1, NAN, 0, 9, 9, 9, 9};
     grid_output output = {{3, {2, 2, 3}, false, values.data()}, {1, 1, 1}, "u"};
-    failure error;
-    ASSERT_TRUE(grid_write(path("u.png").c_str(), &output, &error));
+    ASSERT_TRUE(grid_write(path("u.png").c_str(), &output));
     Picture picture(path("u.png"));
     EXPECT_EQ(picture.at(200, 200), (Bytes{68, 1, 84}));
     EXPECT_EQ(picture.at(600, 200), (Bytes{253, 231, 37}));
@@ -106,8 +105,7 @@ TEST_F(Png, GeometricDecayIsAStraightLineInTheHistory)
 {
     Values iterations = {0, 1, 2}, values = {1, 1e-4, 1e-8};
     history_output history = {3, iterations.data(), values.data(), "title", "residual"};
-    failure error;
-    ASSERT_TRUE(history_write(path("h.png").c_str(), &history, &error));
+    ASSERT_TRUE(history_write(path("h.png").c_str(), &history));
     Picture picture(path("h.png"));
     EXPECT_EQ(picture.at(100 + 320, 60 + 200), (Bytes{0, 114, 178}));
     EXPECT_EQ(picture.at(100 + 160, 60 + 102), (Bytes{0, 114, 178}));
@@ -122,9 +120,8 @@ TEST_F(Png, ExtremeValuesAreDrawn)
         grid_output output = {{2, {2, 1, 1}, false, values.data()}, {1e300, 1e-300, 1}, "\xff~"};
         plot_series series = {"name", 2, values.data(), values.data()};
         line_plot plot = {nullptr, {"x", false, false, true}, {"y", true, false, false}, &series, 1};
-        failure error;
-        ASSERT_TRUE(grid_write(path("u.png").c_str(), &output, &error));
-        ASSERT_TRUE(plot_write(path("p.png").c_str(), &plot, &error));
+        ASSERT_TRUE(grid_write(path("u.png").c_str(), &output));
+        ASSERT_TRUE(plot_write(path("p.png").c_str(), &plot));
         EXPECT_GT(Picture(path("u.png")).image.width, 640U);
         EXPECT_GT(Picture(path("p.png")).image.width, 640U);
     }
@@ -134,10 +131,9 @@ TEST_F(Png, ExtremeValuesAreDrawn)
 
 TEST_F(Png, ABuildWithoutTheLibrarySaysSo)
 {
-    failure error;
     EXPECT_TRUE(mentions(load(save("a.png", "\x89PNG")).message, "no PNG support"));
-    ASSERT_FALSE(grid_probe(path("u.png").c_str(), 2, &error));
-    EXPECT_TRUE(mentions(error.message, "no PNG support"));
+    ASSERT_FALSE(grid_probe(path("u.png").c_str(), 2));
+    EXPECT_TRUE(mentions(tl_error(), "no PNG support"));
 }
 
 #endif
@@ -232,7 +228,7 @@ TEST_F(Tiff, AStackCutShortDoesNotPassForAThinnerOne)
     std::string whole = contents(save_tiff(path("a.tif"), {}));
     for (size_t length = 0; length < whole.size(); length += 3) {
         Loaded grid = load(save("b.tif", whole.substr(0, length)));
-        EXPECT_TRUE(grid.kind == FAILURE_INPUT || grid.values == load(path("a.tif")).values) << length;
+        EXPECT_TRUE(grid.kind == TL_ERROR_ARGUMENT || grid.values == load(path("a.tif")).values) << length;
     }
 }
 

@@ -106,7 +106,7 @@ TEST_F(Npy, RefusalsNameTheCause)
     for (const auto &[bytes, cause] : cases) {
         Loaded refused = load(save("a.npy", bytes));
         EXPECT_TRUE(mentions(refused.message, cause));
-        EXPECT_EQ(refused.kind, FAILURE_INPUT) << cause;
+        EXPECT_EQ(refused.kind, TL_ERROR_ARGUMENT) << cause;
     }
 }
 
@@ -114,7 +114,7 @@ TEST_F(Npy, EveryTruncationIsRefused)
 {
     std::string whole = npy(header("<i2", "(2, 2)"), "12345678");
     for (size_t length = 0; length < whole.size(); length++)
-        EXPECT_EQ(load(save("a.npy", whole.substr(0, length))).kind, FAILURE_INPUT) << length;
+        EXPECT_EQ(load(save("a.npy", whole.substr(0, length))).kind, TL_ERROR_ARGUMENT) << length;
 }
 
 TEST(NpyFromOtherPrograms, AreReadAsTheirAuthorsWroteThem)
@@ -208,7 +208,7 @@ TEST_F(Text, AmbiguousAndDamagedFilesNameTheCause)
     for (const auto &[text, cause] : cases) {
         Loaded refused = load(save("a.csv", text));
         EXPECT_TRUE(mentions(refused.message, cause));
-        EXPECT_EQ(refused.kind, FAILURE_INPUT) << cause;
+        EXPECT_EQ(refused.kind, TL_ERROR_ARGUMENT) << cause;
     }
 }
 
@@ -233,9 +233,8 @@ TEST_F(AnyFile, PathsThatHoldNoArrayAreNamedOnOneLine)
 TEST(Array, MoreThanMemoryIsRefusedWithTheNeed)
 {
     array grid = {3, {size_t{1} << 22, size_t{1} << 22, size_t{1} << 22}, false, nullptr};
-    failure error;
-    ASSERT_FALSE(array_allocate(&grid, &error));
-    EXPECT_TRUE(mentions(error.message, "needs 512 EiB"));
+    ASSERT_FALSE(array_allocate(&grid));
+    EXPECT_TRUE(mentions(tl_error(), "needs 512 EiB"));
 }
 
 } // namespace

@@ -1,11 +1,14 @@
 // A scratch folder for each test, and the C headers under test.
 #pragma once
 
+#include <tailloop/tailloop.h>
+
 extern "C" {
 #include "files/format.h"
 #include "files/json.h"
 #include "files/output.h"
 #include "files/plot.h"
+#include "files/read.h"
 #include "files/writers.h"
 }
 
@@ -21,20 +24,18 @@ struct Loaded {
     std::vector<size_t> size; // x first
     std::vector<double> values;
     std::string message;
-    failure_kind kind = FAILURE_NONE;
+    tl_status kind = TL_OK;
 };
 
 inline Loaded load(const std::string &path)
 {
     array grid;
-    failure error;
-    if (!array_read(path.c_str(), &grid, &error)) {
+    if (!array_read(path.c_str(), &grid)) {
         EXPECT_EQ(grid.values, nullptr);
-        return {{}, {}, error.message, error.kind};
+        return {{}, {}, tl_error(), tl_error_status()};
     }
     const auto *values = static_cast<const double *>(grid.values);
-    Loaded result{
-        {grid.size, grid.size + grid.rank}, {values, values + array_count(&grid)}, "", FAILURE_NONE};
+    Loaded result{{grid.size, grid.size + grid.rank}, {values, values + array_count(&grid)}, "", TL_OK};
     array_free(&grid);
     return result;
 }

@@ -71,9 +71,8 @@ TEST_F(Write, NpyAndCsvReadBackExactly)
 {
     Values values = {0, 1, 2, 0.1, 1.0 / 3, -DBL_MAX, DBL_TRUE_MIN, 1234, 1e22};
     grid_output output = plate(values, 3);
-    failure error;
     for (const char *name : {"u.npy", "u.CSV"}) {
-        ASSERT_TRUE(grid_write(path(name).c_str(), &output, &error)) << error.message;
+        ASSERT_TRUE(grid_write(path(name).c_str(), &output)) << tl_error();
         EXPECT_EQ(load(path(name)).values, values);
     }
     EXPECT_EQ(file_count(), 2);
@@ -83,12 +82,11 @@ TEST_F(Write, FloatsStayFloats)
 {
     float values[] = {0.1F, 1.0F / 3, 3, 4, 5, 6};
     grid_output output = {{3, {1, 2, 3}, true, values}, {1, 1, 1}, "u"};
-    failure error;
-    ASSERT_TRUE(grid_write(path("u.npy").c_str(), &output, &error));
+    ASSERT_TRUE(grid_write(path("u.npy").c_str(), &output));
     EXPECT_TRUE(mentions(contents(path("u.npy")), "f4', 'fortran_order': False, 'shape': (3, 2, 1)"));
     EXPECT_EQ(load(path("u.npy")).values, Values(values, values + 6));
     output.grid = {2, {2, 1, 1}, true, values};
-    ASSERT_TRUE(grid_write(path("u.csv").c_str(), &output, &error));
+    ASSERT_TRUE(grid_write(path("u.csv").c_str(), &output));
     EXPECT_EQ(contents(path("u.csv")), "0.1,0.333333343\n");
 }
 
@@ -98,8 +96,7 @@ TEST_F(Write, VtiHoldsTheGeometryTheValuesAndAnEscapedName)
     grid_output output = plate(values, 3);
     output.spacing[1] = 0.5;
     output.name = "<\"a&b\">\1";
-    failure error;
-    ASSERT_TRUE(grid_write(path("u.vti").c_str(), &output, &error));
+    ASSERT_TRUE(grid_write(path("u.vti").c_str(), &output));
     std::string file = contents(path("u.vti"));
     EXPECT_TRUE(mentions(file, "WholeExtent=\"0 2 0 1 0 0\" Origin=\"0 0 0\" Spacing=\"1 0.5 1\""));
     EXPECT_TRUE(mentions(file, "Name=\"&#60;&#34;a&#38;b&#34;&#62;\xef\xbf\xbd\""));
@@ -113,14 +110,12 @@ TEST_F(Write, HistoryIsATable)
 {
     Values iterations = {1, 3e9}, values = {0.5, NAN};
     history_output history = {2, iterations.data(), values.data(), "title", "residual"};
-    failure error;
-    ASSERT_TRUE(history_write(path("h.csv").c_str(), &history, &error));
+    ASSERT_TRUE(history_write(path("h.csv").c_str(), &history));
     EXPECT_EQ(contents(path("h.csv")), "iteration,value\n1,0.5\n3000000000,nan\n");
 }
 
 TEST_F(Write, ProbesFindBadPathsAndLeaveNothing)
 {
-    failure error;
     ASSERT_EQ(mkfifo(path("pipe.npy").c_str(), 0600), 0);
     ASSERT_EQ(mkdir(path("folder.npy").c_str(), 0700), 0);
     const std::pair<std::string, std::string> cases[] = {{"none/u.npy", "folder does not exist"},
@@ -130,12 +125,12 @@ TEST_F(Write, ProbesFindBadPathsAndLeaveNothing)
                                                          {"u.dat", "must end in"},
                                                          {"u.csv", "2D grid"}};
     for (const auto &[name, cause] : cases) {
-        ASSERT_FALSE(grid_probe(path(name).c_str(), 3, &error)) << name;
-        EXPECT_TRUE(mentions(error.message, cause));
-        EXPECT_EQ(error.kind, FAILURE_INPUT);
+        ASSERT_FALSE(grid_probe(path(name).c_str(), 3)) << name;
+        EXPECT_TRUE(mentions(tl_error(), cause));
+        EXPECT_EQ(tl_error_status(), TL_ERROR_ARGUMENT);
     }
-    EXPECT_FALSE(history_probe(path("h.npy").c_str(), &error));
-    EXPECT_TRUE(grid_probe(path("u.npy").c_str(), 3, &error));
+    EXPECT_FALSE(history_probe(path("h.npy").c_str()));
+    EXPECT_TRUE(grid_probe(path("u.npy").c_str(), 3));
     EXPECT_EQ(file_count(), 2);
 }
 
@@ -146,8 +141,7 @@ TEST_F(Write, ReplacingKeepsPermissionsAndLinks)
     fs::create_symlink("old.csv", path("link.csv"));
     Values values = {1, 2};
     grid_output output = plate(values, 2);
-    failure error;
-    ASSERT_TRUE(grid_write(path("link.csv").c_str(), &output, &error));
+    ASSERT_TRUE(grid_write(path("link.csv").c_str(), &output));
     EXPECT_TRUE(fs::is_symlink(path("link.csv")));
     EXPECT_EQ(contents(path("old.csv")), "1.0,2.0\n");
     EXPECT_EQ(fs::status(path("old.csv")).permissions(), fs::perms(0640));
@@ -163,14 +157,13 @@ TEST_F(Fault, AFullDiskLeavesTheOldFileWhole)
     const rlimit tight = {1000, usual.rlim_max};
     signal(SIGXFSZ, SIG_IGN);
     for (const std::string &name : GRID_NAMES) {
-        failure error;
         std::string file = save(name, "old");
         setrlimit(RLIMIT_FSIZE, &tight);
-        bool done = grid_write(file.c_str(), &output, &error);
+        bool done = grid_write(file.c_str(), &output);
         setrlimit(RLIMIT_FSIZE, &usual);
         ASSERT_FALSE(done);
-        EXPECT_EQ(error.kind, FAILURE_RUN);
-        EXPECT_TRUE(mentions(error.message, name + ": cannot write: File too large"));
+        EXPECT_NE(tl_error_status(), TL_ERROR_ARGUMENT);
+        EXPECT_TRUE(mentions(tl_error(), name + ": cannot write: File too large"));
         EXPECT_EQ(contents(file), "old");
     }
     EXPECT_EQ(file_count(), static_cast<long>(GRID_NAMES.size()));
@@ -179,23 +172,20 @@ TEST_F(Fault, AFullDiskLeavesTheOldFileWhole)
 TEST_F(Fault, AKillDuringAWriteLeavesTheOldFileWhole)
 {
     std::string file = save("u.npy", "old");
-    output_writer *die_half_way = [](FILE *stream, const void *, failure *) {
+    output_writer *die_half_way = [](FILE *stream, const void *) {
         fputs("half of the new", stream);
         fflush(stream);
         return raise(SIGKILL) == 0;
     };
-    failure error;
-    EXPECT_EXIT(output_write(file.c_str(), die_half_way, nullptr, &error), testing::KilledBySignal(SIGKILL),
-                "");
+    EXPECT_EXIT(output_write(file.c_str(), die_half_way, nullptr), testing::KilledBySignal(SIGKILL), "");
     EXPECT_EQ(contents(file), "old");
 }
 
-void fail_each_allocation(const std::function<bool(failure *)> &action)
+void fail_each_allocation(const std::function<bool()> &action)
 {
     for (int successes = 0;; successes++) {
-        failure error;
         allocations_until_failure = successes;
-        bool done = action(&error);
+        bool done = action();
         bool failed = allocations_until_failure < 0;
         allocations_until_failure = -1;
         ASSERT_NE(done, failed);
@@ -203,8 +193,8 @@ void fail_each_allocation(const std::function<bool(failure *)> &action)
             EXPECT_GT(successes, 0);
             return;
         }
-        EXPECT_EQ(error.kind, FAILURE_RUN);
-        EXPECT_TRUE(mentions(error.message, "memory"));
+        EXPECT_NE(tl_error_status(), TL_ERROR_ARGUMENT);
+        EXPECT_TRUE(mentions(tl_error(), "memory"));
     }
 }
 
@@ -213,14 +203,14 @@ TEST_F(Fault, EveryFailedAllocationIsACleanError)
     Values values = {1, 2, 3, 4};
     grid_output output = plate(values, 2);
     for (const std::string &name : GRID_NAMES)
-        fail_each_allocation([&](failure *error) { return grid_write(path(name).c_str(), &output, error); });
+        fail_each_allocation([&]() { return grid_write(path(name).c_str(), &output); });
     EXPECT_EQ(file_count(), static_cast<long>(GRID_NAMES.size()));
 
     for (const std::string &file :
          {path("u.npy"), path("u.csv"), save("wide.txt", std::string("1\0,\0002\0", 6))})
-        fail_each_allocation([&](failure *error) {
+        fail_each_allocation([&]() {
             array grid;
-            bool done = array_read(file.c_str(), &grid, error);
+            bool done = array_read(file.c_str(), &grid);
             array_free(&grid);
             return done;
         });
@@ -246,7 +236,7 @@ TEST(Json, NestsAndWritesNullForWhatIsNotFinite)
 TEST(Json, EscapesAndRepairsStrings)
 {
     auto escaped = [](const char *text) {
-        return written_by([&](FILE *stream) { format_escaped(stream, text, ESCAPE_JSON); });
+        return written_by([&](FILE *stream) { format_escaped(stream, text, TL_IN_JSON); });
     };
     EXPECT_EQ(escaped("a\"b\\c\n"), "a\\\"b\\\\c\\u000a");
     EXPECT_EQ(escaped("\u00e9\u20ac\U0001f600"), "\u00e9\u20ac\U0001f600");

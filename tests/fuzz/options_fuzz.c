@@ -1,5 +1,5 @@
 /* Feeds the options of solve, one word a line. Any words must give a sound request or a one-line refusal. */
-#include "command/request.h"
+#include "command/command_line.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -35,9 +35,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         at += length + 1;
     }
     request wanted;
-    failure error = {0};
-    bool parsed = request_parse(count, words, &wanted, &error);
-    if (parsed ? !is_sound(&wanted) : error.kind != FAILURE_INPUT || !error.message[0])
+    bool parsed = request_parse(count, words, &wanted);
+    if (parsed ? !is_sound(&wanted) : tl_error_status() != TL_ERROR_ARGUMENT || !tl_error()[0])
         abort();
     while (count > 1)
         free(words[--count]);

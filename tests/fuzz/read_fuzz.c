@@ -21,14 +21,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!file)
         return 0;
     array grid = {0};
-    failure error = {0};
-    if (FUZZ_READER(file, size, &grid, &error)) {
+    if (FUZZ_READER(file, size, &grid)) {
         if (array_count(&grid) == 0 || array_count(&grid) > size)
             abort();
         for (size_t i = 0; i < array_count(&grid); i++)
             if (was_never_written((const double *)grid.values + i) && !memchr(data, 0xbe, size))
                 abort();
-    } else if (error.kind != FAILURE_INPUT || !error.message[0] || strchr(error.message, '\n')) {
+    } else if (tl_error_status() != TL_ERROR_ARGUMENT || !tl_error()[0] || strchr(tl_error(), '\n')) {
         abort();
     }
     array_free(&grid);

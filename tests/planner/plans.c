@@ -1,6 +1,6 @@
 /* How few launches a plan needs, as it says and as a run counts them, with the results of plain loops. */
+#include "../../examples/slabs/slabs_steps.h"
 #include "fixtures.h"
-#include "planner_steps.h"
 
 #include <stdlib.h>
 
@@ -42,12 +42,12 @@ static void check_slabs(tl_context *context, int64_t launches)
     tl_field *field_a = field_from(context, shape, a), *field_b = field_from(context, shape, b);
     tl_field *field_c = field_from(context, shape, c);
     tl_loop *loop = tl_loop_create(context, "slabs");
-    TL_ADD_STEP(loop, add_product, tl_box_of(field_a, 0), .sum = field_a, .a = field_c, .b = field_b);
+    TL_ADD_STEP(loop, add_product, tl_box_of(field_a, 0), .sum = field_a, .left = field_c, .right = field_b);
     for (int64_t s = 0; s < 100; s += 10)
-        TL_ADD_STEP(loop, scale, tl_box_2d(s, s + 11, 0, shape.y), .u = field_a, .factor = 0.9);
-    TL_ADD_STEP(loop, add_product, tl_box_of(field_b, 0), .sum = field_b, .a = field_c, .b = field_a);
+        TL_ADD_STEP(loop, scale_slab, tl_box_2d(s, s + 11, 0, shape.y), .field = field_a, .factor = 0.9);
+    TL_ADD_STEP(loop, add_product, tl_box_of(field_b, 0), .sum = field_b, .left = field_c, .right = field_a);
     for (int64_t s = 0; s < 300; s += 10)
-        TL_ADD_STEP(loop, scale, tl_box_2d(0, shape.x, s, s + 11), .u = field_b, .factor = 1.1);
+        TL_ADD_STEP(loop, scale_slab, tl_box_2d(0, shape.x, s, s + 11), .field = field_b, .factor = 1.1);
     tl_loop_repeat(loop, iterations);
     CHECK_EQUAL(planned(loop, "\"compute_launches\""), launches);
     const int64_t passes = RUN(loop).passes;

@@ -24,6 +24,15 @@
  */
 #define TL_MODULE(name, ...) TL_DEFINE_MODULE(name, __VA_ARGS__)
 
+/* For host code that chooses among variants of a step, and adds one with tl_loop_add_step(): the step, the
+ * type of its bindings, and a declaration of one whose steps file is not included. Variants with the same
+ * declarations, whatever their fields' types, take the same bindings. To make their names, TL_JOIN(a, b)
+ * pastes two words after expanding them, and TL_EACH(macro, first, items...) expands macro(first, item) for
+ * up to 64. */
+#define TL_STEP_OF(name) (&TL_JOIN(tl_step_, name))
+#define TL_BINDINGS(name) struct TL_JOIN(tl_bindings_, name)
+#define TL_DECLARE_STEP(name) TL_EXTERN const tl_step TL_JOIN(tl_step_, name)
+
 /* Declarations. TL_ADD_STEP binds each by its name, to what the comment says first. */
 
 /* A field, read with TL_AT within a radius of the point, or within a low and a high offset for each axis:

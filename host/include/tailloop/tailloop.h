@@ -59,6 +59,8 @@ tl_status tl_error_status(void);
 tl_status tl_fail(tl_status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 const char *tl_version(void);
+/* A steady clock, whose zero is arbitrary. */
+double tl_seconds(void);
 
 /* Each gives NULL for a number that it does not know, so counting up from 0 lists them all. */
 const char *tl_status_name(tl_status status);
@@ -187,12 +189,22 @@ tl_loop *tl_loop_every(tl_loop *loop, int64_t k);           /* runs in the k-th 
 tl_loop *tl_loop_when(tl_loop *loop, tl_scalar *condition); /* runs if the scalar is not zero */
 tl_loop *tl_loop_side_by_side(tl_loop *loop);               /* kernels that do not depend on one another */
 
+/* A view or a scalar for the items of a loop. It is destroyed with the outermost loop. */
+tl_field *tl_loop_view(tl_loop *loop, tl_field *field, tl_view view);
+tl_scalar *tl_loop_scalar(tl_loop *loop, double value);
+
+/* Ends a function of yours that adds to a loop. If `status` is an error, the loop remembers tl_error() and
+ * will not run, until the same `adder` (any address but NULL) calls this with TL_OK. Returns `status` if it
+ * is an error, and else the first error of the calls that built the loop. */
+tl_status tl_loop_remember(tl_loop *loop, const void *adder, tl_status status);
+
 /* Adds a step over a box, with its arguments bound by name: TL_ADD_STEP(loop, relax, box, .u = u, ...).
  * It needs the steps file to be included. */
-#define TL_ADD_STEP(loop, step, box, ...)                                  \
-    do {                                                                   \
-        const struct TL_JOIN(tl_bindings_, step) tl_bound = {__VA_ARGS__}; \
-        tl_loop_add_step(loop, &TL_JOIN(tl_step_, step), box, &tl_bound);  \
+#define TL_ADD_STEP(loop, step, box, ...)                                                                 \
+    do {                                                                                                  \
+        tl_loop *const tl_holder = (loop);                                                                \
+        const TL_BINDINGS(step) tl_bound = {__VA_ARGS__};                                                 \
+        tl_loop_remember(tl_holder, NULL, tl_loop_add_step(tl_holder, TL_STEP_OF(step), box, &tl_bound)); \
     } while (0)
 tl_status tl_loop_add_step(tl_loop *loop, const tl_step *step, tl_box box, const void *bindings);
 

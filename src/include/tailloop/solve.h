@@ -47,6 +47,16 @@ extern "C" {
     X(TL_METHOD_SOR, 3, "sor")        /* red-black, even x + y + z first; an iteration is both colours */ \
     X(TL_METHOD_JACOBI, 4, "jacobi")
 
+/* With L points on the longest axis, max_iterations is by default base + per_length L + per_square L^2. A
+ * sweep's residual is a pass of its own, and so is checked more rarely; its change comes with the sweep. */
+#define TL_METHOD_DEFAULTS(X) \
+    /* method           base  per_length  per_square  check_every for the residual */ \
+    X(TL_METHOD_MGCG,   1000, 0,          0,          1) \
+    X(TL_METHOD_CG,     1000, 200,        0,          1) \
+    X(TL_METHOD_PT,     1000, 200,        0,          32) \
+    X(TL_METHOD_SOR,    1000, 200,        0,          32) \
+    X(TL_METHOD_JACOBI, 1000, 0,          20,         32)
+
 #define TL_CRITERIA(X) \
     X(TL_BY_RESIDUAL, 0, "residual")  /* |b - A u| over the same 2-norm for the best constant u */ \
     X(TL_BY_CHANGE, 1, "change")      /* the largest change of u in an iteration; needs a tolerance */ \
@@ -111,8 +121,8 @@ typedef struct tl_solve_options {
 
     tl_criterion stop;
     double tolerance;       /* 1e-8, or 1e-4 in TL_F32; TL_ZERO_TOLERANCE asks for 0 */
-    int64_t max_iterations; /* by method and size; TL_NO_ITERATIONS asks for 0 */
-    int64_t check_every;    /* by method and criterion */
+    int64_t max_iterations; /* see TL_METHOD_DEFAULTS; TL_NO_ITERATIONS asks for 0 */
+    int64_t check_every;    /* see TL_METHOD_DEFAULTS; 1 under TL_BY_CHANGE */
     double time_limit;      /* seconds for each run; none by default */
     size_t history;         /* how many tested values to keep, evenly thinned; none by default */
 
@@ -176,7 +186,7 @@ const char *tl_solver_explain(tl_solver *solver, tl_format format);
 /* Adds a whole solve to a loop of yours in the solver's context. It reads f and the guess u, fields or views
  * of the grid's shape and the solver's precision, and leaves the solution in u. The sources of a floating
  * region are balanced without a check. Returns the loop that iterates, for tl_loop_result(). Destroy your
- * loop before the solver. */
+ * loop before the solver. After a refusal the loop does not run, until this solver has been added to it. */
 tl_loop *tl_solver_add_to_loop(tl_solver *solver, tl_loop *loop, tl_field *f, tl_field *u);
 
 #pragma GCC visibility pop

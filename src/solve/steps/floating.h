@@ -49,10 +49,8 @@ TL_STEP(NAMED(shift_runs), TL_READ(int64_t, runs, 0), TL_TABLE(double, sums), TL
     const double wanted = restore ? TL_ELEMENT(kept, region, 0, 0, SUM_VALUES) : 0;
     const double present = keep ? TL_ELEMENT(sums, region, 0, 0, SUM_VALUES) : 0;
     const real shift = (real)((wanted - present) / TL_ELEMENT(sums, region, 0, 0, SUM_POINTS));
-    for (int64_t x = first; x < end; x++) {
-        real *const value = &TL_ELEMENT(v, x, y, z);
-        *value = (keep ? *value : 0) + shift;
-    }
+    for (int64_t x = first; x < end; x++)
+        TL_ELEMENT(v, x, y, z) = (keep ? TL_ELEMENT(v, x, y, z) : 0) + shift;
 }
 
 #endif

@@ -34,17 +34,18 @@ typedef struct solve_grid {
     double c; /* if the coefficients are constant */
 } solve_grid;
 
-/* With a pointer, compilers see that a row of a table is contiguous. */
-#define ALONG_X(table_field, component) (&TL_ELEMENT(table_field, grid.table[0], 0, 0, component))[TL_X]
-#define ALONG_Y(table_field, component) TL_ELEMENT(table_field, grid.table[1] + TL_Y, 0, 0, component)
-#define ALONG_Z(table_field, component) TL_ELEMENT(table_field, grid.table[2] + TL_Z, 0, 0, component)
+/* A table's value for this point along an axis, or for the one that is `ahead` of it. */
+#define ALONG_X(values, component, ahead) TL_ELEMENT(values, grid.table[0] + TL_X + (ahead), 0, 0, component)
+#define ALONG_Y(values, component, ahead) TL_ELEMENT(values, grid.table[1] + TL_Y + (ahead), 0, 0, component)
+#define ALONG_Z(values, component, ahead) TL_ELEMENT(values, grid.table[2] + TL_Z + (ahead), 0, 0, component)
 
 /* A number is kept as a single row, which stands for every row. */
 #define NUMBER_OR_ARRAY(name) TL_TABLE(real, name), TL_VALUE(int, name##_is_array)
-#define HERE(name) (&TL_ELEMENT(name, 0, TL_Y * name##_is_array, TL_Z * name##_is_array))[TL_X]
+#define HERE(name) TL_ELEMENT(name, TL_X, TL_Y *name##_is_array, TL_Z *name##_is_array)
 
 #define SOURCE_TERMS NUMBER_OR_ARRAY(f), TL_TABLE(real, inflow)
-#define SOURCE (HERE(f) + (ALONG_X(inflow, INFLOW) + (ALONG_Y(inflow, INFLOW) + ALONG_Z(inflow, INFLOW))))
+#define SOURCE \
+    (HERE(f) + (ALONG_X(inflow, INFLOW, 0) + (ALONG_Y(inflow, INFLOW, 0) + ALONG_Z(inflow, INFLOW, 0))))
 
 /* The order of neighbours is that of the sides: x0, x1, y0, y1, z0, z1. */
 typedef struct star {

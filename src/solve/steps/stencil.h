@@ -16,16 +16,16 @@
 #define IS_HELD(side, x, y, z) (TL_AT(sink, x, y, z) < 0)
 #else
 #define OPERATOR TL_TABLE(real, faces), TL_TABLE(real, sink), TL_VALUE(solve_grid, grid)
-#define MASS_X ALONG_X(faces, MASS)
-#define MASS_Y ALONG_Y(faces, MASS)
-#define MASS_Z (UP ? ALONG_Z(faces, MASS) : 1)
-#define STAR {{ALONG_X(faces, FACE) * (MASS_Y * MASS_Z), (&ALONG_X(faces, FACE))[1] * (MASS_Y * MASS_Z), \
-               MASS_X * (ALONG_Y(faces, FACE) * MASS_Z), MASS_X * ((&ALONG_Y(faces, FACE))[1] * MASS_Z), \
-               MASS_X * (ALONG_Z(faces, FACE) * MASS_Y), MASS_X * ((&ALONG_Z(faces, FACE))[1] * MASS_Y)}, \
+#define MASS_X ALONG_X(faces, MASS, 0)
+#define MASS_Y ALONG_Y(faces, MASS, 0)
+#define MASS_Z (UP ? ALONG_Z(faces, MASS, 0) : 1)
+#define STAR {{ALONG_X(faces, FACE, 0) * (MASS_Y * MASS_Z), ALONG_X(faces, FACE, 1) * (MASS_Y * MASS_Z), \
+               MASS_X * (ALONG_Y(faces, FACE, 0) * MASS_Z), MASS_X * (ALONG_Y(faces, FACE, 1) * MASS_Z), \
+               MASS_X * (ALONG_Z(faces, FACE, 0) * MASS_Y), MASS_X * (ALONG_Z(faces, FACE, 1) * MASS_Y)}, \
               MASS_X * ((real)grid.c * MASS_Y * MASS_Z)}
 #define IS_FREE(a) 1
-#define IS_HELD(side, x, y, z) \
-    (((x) ? &ALONG_X(faces, OUTER) : (y) ? &ALONG_Y(faces, OUTER) : &ALONG_Z(faces, OUTER))[(side) % 2] > 0)
+#define IS_HELD(side, x, y, z) (((x) ? ALONG_X(faces, OUTER, (side) % 2) : (y) ? ALONG_Y(faces, OUTER, (side) % 2) \
+                                                                              : ALONG_Z(faces, OUTER, (side) % 2)) > 0)
 #endif
 /* clang-format on */
 

@@ -11,7 +11,8 @@
 enum { LOWER, UPPER };
 
 /* In a table, the weights along the axes that are not halved are 1. */
-#define TABLE_WEIGHT(which) (ALONG_X(weights, which) * (ALONG_Y(weights, which) * ALONG_Z(weights, which)))
+#define TABLE_WEIGHT(which) \
+    (ALONG_X(weights, which, 0) * (ALONG_Y(weights, which, 0) * ALONG_Z(weights, which, 0)))
 
 #define RESTRICT_STEP(name, weight_before, weight_after, ...)                                        \
     TL_STEP(NAMED(name), TL_READ(real, before, 0), TL_READ(real, even, 0), TL_READ(real, after, 0),  \

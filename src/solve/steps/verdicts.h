@@ -13,11 +13,15 @@
 #define ROUNDING (sizeof(real) == sizeof(float) ? (double)FLT_EPSILON : DBL_EPSILON)
 
 /* top / bottom, or 0 where there is nothing to divide by. */
-TL_STEP(NAMED(ratio), TL_SCALAR(top), TL_SCALAR(bottom), TL_SCALAR_UPDATE(quotient),
-        TL_SCALAR_UPDATE(last_top))
+TL_STEP(NAMED(ratio), TL_SCALAR(top), TL_SCALAR(bottom), TL_SCALAR_UPDATE(quotient))
 {
     *quotient = bottom <= 0 ? 0 : top / bottom;
-    *last_top = top;
+}
+
+TL_STEP(NAMED(step_length), TL_SCALAR(rz), TL_SCALAR(pq), TL_SCALAR_UPDATE(alpha), TL_SCALAR_UPDATE(last_rz))
+{
+    *alpha = pq <= 0 ? 0 : rz / pq;
+    *last_rz = rz;
 }
 
 TL_STEP(NAMED(larger), TL_SCALAR(part), TL_VALUE(int, first), TL_SCALAR_UPDATE(largest))

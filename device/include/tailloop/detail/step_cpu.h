@@ -52,8 +52,7 @@
 #define TL_LOAD_ACCESS(kind, type, name)                                                      \
     const tl_watch tl_watch_##name = tl_checked ? tl_part->watches[tl_index] : (tl_watch){0}; \
     const tl_access tl_access_##name =                                                        \
-        tl_make_access(&tl_at->operands[tl_index], tl_unit && tl_follows_point(kind),         \
-                       tl_checked ? &tl_watch_##name : NULL);
+        tl_make_access(&tl_at->operands[tl_index], tl_unit, tl_checked ? &tl_watch_##name : NULL);
 
 /* The loop over a chunk only stores its terms, so it vectorises as any other; the library folds them. */
 #define TL_LOAD_LANES(kind, name) _Alignas(64) double tl_terms_##name[TL_CHUNK];

@@ -1,0 +1,180 @@
+#include "command_line.h"
+
+#include "options/options.h"
+#include "parse.h"
+
+#include <string.h>
+
+enum { HISTORY_SAMPLES = 100000, MOST_THREADS = 1024, MOST_DEVICES = 1024 };
+#define MOST_ITERATIONS INT64_C(1000000000000000)
+
+/* clang-format off */
+#define OPTIONS(X) \
+    X(K, "--k", "VALUE", "conductivity: a number or an array file (default 1)") \
+    X(C, "--c", "VALUE", "the coefficient of u (default 0)") \
+    X(RHS, "--rhs", "VALUE", "the source f (default 0)") \
+    X(INIT, "--init", "VALUE", "the first guess, and the values of held points (default 0)") \
+    X(FIXED, "--fixed", "FILE", "points where this array is not 0 keep their --init value") \
+    X(K_MAP, "--k-map", "LO..HI=V,N=V", "turns levels in --k into k; the later wins, the rest become 0") \
+    X(SIZE, "--size", "NXxNY[xNZ]", "points per axis, outermost layer included (default: the files')") \
+    X(SPACING, "--spacing", "H|HX,HY[,HZ]", "distance between points (default 1)") \
+    X(BC, "--bc", "SIDE=KIND", "a boundary; repeatable, and the last wins (default all=fixed)") \
+    X(METHOD, "--method", "NAME", "mgcg (default), cg, pt, sor or jacobi") \
+    X(OMEGA, "--omega", "W", "of sor, between 0 and 2 (default: estimated)") \
+    X(STOP, "--stop", "RULE", "residual (default), or change, which needs --tol") \
+    X(TOL, "--tol", "T", "stop at a value of at most T (default 1e-8, or 1e-4 in f32)") \
+    X(MAX_ITERATIONS, "--max-iterations", "N", "stop after N iterations (default: see below)") \
+    X(CHECK_EVERY, "--check-every", "N", "test the value every N iterations (default: see below)") \
+    X(TIME_LIMIT, "--time-limit", "SECONDS", "stop iterating after this long (default: no limit)") \
+    X(PRECISION, "--precision", "TYPE", "f64 (default) or f32") \
+    X(ENGINE, "--engine", "NAME", "auto (default), cdp, graph, persistent, host, cpu or serial") \
+    X(DEVICE, "--device", "N", "which GPU (default 0)") \
+    X(THREADS, "--threads", "N", "of the cpu engine (default: all cores)") \
+    X(NO_FUSION, "--no-fusion", "", "one launch for each step") \
+    X(OUT, "--out", "FILE", "the solution as .npy, .csv, .vti or .png; repeatable") \
+    X(HISTORY, "--history", "FILE", "value against iteration as .csv or .png") \
+    X(DOT, "--dot", "", "of plan: print Graphviz") \
+    X(JSON, "--json", "", "print one JSON object and nothing else")
+/* clang-format on */
+
+typedef enum { OPTIONS(OPTION_ENUMERATOR) } option;
+
+static bool set_choice(option which, const char *text, tl_solve_options *solver)
+{
+    static const char *const methods[] = {TL_METHODS(NAME_BY_NUMBER)};
+    static const char *const criteria[] = {"residual", "change"}, *const precisions[] = {"f64", "f32"};
+    int index = 0;
+    bool known;
+    if (which == OPTION_METHOD) {
+        known = parse_choice(text, methods, COUNT_OF(methods), &index);
+        solver->method = (tl_method)index;
+    } else if (which == OPTION_STOP) {
+        known = parse_choice(text, criteria, COUNT_OF(criteria), &index);
+        solver->stop = index ? TL_BY_CHANGE : TL_BY_RESIDUAL;
+    } else {
+        known = parse_choice(text, precisions, COUNT_OF(precisions), &index);
+        solver->precision = index ? TL_F32 : TL_F64;
+    }
+    return known;
+}
+
+static bool require(bool condition, const char *complaint)
+{
+    return condition || refuse("%s", complaint);
+}
+
+/* The library takes 0 for the default, so a tolerance or a cap of 0 has its own spelling. */
+static bool set_number(option which, const char *text, tl_solve_options *solver)
+{
+    double number = 0;
+    if (which == OPTION_CHECK_EVERY)
+        return parse_whole(text, 1, MOST_ITERATIONS, &solver->check_every);
+    if (which == OPTION_MAX_ITERATIONS) {
+        bool valid = parse_whole(text, 0, MOST_ITERATIONS, &solver->max_iterations);
+        solver->max_iterations = solver->max_iterations ? solver->max_iterations : TL_NO_ITERATIONS;
+        return valid;
+    }
+    if (!parse_finite(text, &number))
+        return false;
+    if (which == OPTION_TOL) {
+        solver->tolerance = number > 0 ? number : TL_ZERO_TOLERANCE;
+        return require(number >= 0, "a tolerance cannot be negative");
+    }
+    if (which == OPTION_OMEGA) {
+        solver->omega = number;
+        return require(number > 0 && number < 2, "sor converges only for omega between 0 and 2");
+    }
+    solver->time_limit = number;
+    return require(number > 0, "the limit must be above 0 seconds");
+}
+
+static bool set_option(size_t index, const char *text, void *wanted)
+{
+    static const input_kind inputs[] = {
+        [OPTION_K] = INPUT_K, [OPTION_C] = INPUT_C, [OPTION_RHS] = INPUT_RHS, [OPTION_INIT] = INPUT_INIT};
+    const option which = (option)index;
+    request *result = wanted;
+    switch (which) {
+    case OPTION_K:
+    case OPTION_C:
+    case OPTION_RHS:
+    case OPTION_INIT:
+        result->inputs[inputs[which]] = parse_input(text);
+        break;
+    case OPTION_FIXED:
+        result->inputs[INPUT_FIXED].path = text;
+        break;
+    case OPTION_K_MAP:
+        return parse_levels(text, result);
+    case OPTION_SIZE:
+        return parse_size(text, &result->rank, result->size);
+    case OPTION_SPACING:
+        return parse_spacing(text, result);
+    case OPTION_BC:
+        return parse_boundary(text, result);
+    case OPTION_METHOD:
+    case OPTION_STOP:
+    case OPTION_PRECISION:
+        return set_choice(which, text, &result->solver);
+    case OPTION_ENGINE:
+        return parse_engine(text, &result->context.engine);
+    case OPTION_OMEGA:
+    case OPTION_TOL:
+    case OPTION_MAX_ITERATIONS:
+    case OPTION_CHECK_EVERY:
+    case OPTION_TIME_LIMIT:
+        return set_number(which, text, &result->solver);
+    case OPTION_DEVICE:
+        return parse_int(text, 0, MOST_DEVICES, &result->context.device);
+    case OPTION_THREADS:
+        return parse_int(text, 1, MOST_THREADS, &result->context.threads);
+    case OPTION_OUT:
+        if (result->output_count == MOST_OUTPUTS)
+            return refuse("the limit is %d outputs", MOST_OUTPUTS);
+        result->outputs[result->output_count++] = text;
+        break;
+    case OPTION_HISTORY:
+        if (result->history)
+            return refuse("a solve writes one history file");
+        result->history = text;
+        result->solver.history = HISTORY_SAMPLES;
+        break;
+    case OPTION_NO_FUSION:
+        result->context.no_fusion = true;
+        break;
+    case OPTION_DOT:
+        result->dot = true;
+        break;
+    case OPTION_JSON: /* main has seen it, so that errors before it are JSON too. */
+        break;
+    }
+    return true;
+}
+
+static const option_entry ENTRIES[] = {OPTIONS(OPTION_ENTRY)};
+static const option_table TABLE = {ENTRIES, COUNT_OF(ENTRIES), set_option, NULL};
+
+void request_print_options(void)
+{
+    options_print(&TABLE);
+}
+
+static bool check_together(const char *command, const request *result)
+{
+    const tl_solve_options *solver = &result->solver;
+    return require(solver->stop != TL_BY_CHANGE || solver->tolerance != 0,
+                   "--stop change is in the units of u, so it needs --tol") &&
+           require(solver->omega == 0 || solver->method == TL_METHOD_SOR, "--omega needs --method sor") &&
+           require(result->level_count == 0 || result->inputs[INPUT_K].path,
+                   "--k-map needs an array file as --k") &&
+           require(!result->dot || strcmp(command, "plan") == 0, "--dot is an option of tailloop plan");
+}
+
+bool request_parse(int argc, char **argv, request *result)
+{
+    *result = (request){.spacing_count = 1,
+                        .spacing = {1},
+                        .inputs[INPUT_K].number = 1,
+                        .solver = {.size = sizeof result->solver, .precision = TL_F64, .single_use = true}};
+    return options_parse(&TABLE, argc, argv, result) && check_together(argv[0], result);
+}

@@ -1,0 +1,21 @@
+/* What the sides of the grid mean, and the items that keep the ghosts beyond them up to date. */
+#ifndef SOLVE_SIDES_H
+#define SOLVE_SIDES_H
+
+#include "system.h"
+
+bool tl_solve_is_held(const tl_boundary *boundary);
+/* Beyond a side's outermost points; negative if the side is fixed or periodic, infinite if nothing passes. */
+double tl_solve_side_resistance(const solve_system *system, tl_side side);
+/* The conductance through a side, for the largest k. */
+double tl_solve_side_face(const solve_system *system, tl_side side);
+double tl_solve_side_inflow(const solve_system *system, tl_side side);
+
+/* Sets the ghosts of u that the sides prescribe. */
+void tl_solve_add_sides(tl_loop *loop, const solve_system *system);
+/* Copies the ends of each periodic axis to the ghosts beyond the other. A stencil needs only the first; the
+ * second does it at once, for every component and the corners too. */
+void tl_solve_add_wrap(tl_loop *loop, const solve_system *system, const solve_grid *grid, tl_field *field);
+bool tl_solve_wrap_all(const solve_system *system, const solve_grid *grid, tl_field *field);
+
+#endif

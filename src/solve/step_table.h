@@ -1,0 +1,24 @@
+/* Each step exists in both precisions, and one that applies the operator in four forms too. All variants of a
+ * step take the same arguments, so a solver picks its variants once:
+ *
+ *     tl_loop_add_step(loop, steps->dot, box, &(dot_arguments){.a = r, .b = z, .sum = rz}); */
+#ifndef SOLVE_STEP_TABLE_H
+#define SOLVE_STEP_TABLE_H
+
+#include "steps/f64.h"
+
+#include <tailloop/tailloop.h>
+
+#define MEMBER(unused, step) const tl_step *step;
+typedef struct solve_steps {
+    TL_EACH(MEMBER, , STENCIL_STEPS, UNIFORM_STEPS, SINGLE_FORM_STEPS, PREPARATION_STEPS)
+} solve_steps;
+
+#define ARGUMENTS(variant, step) typedef TL_BINDINGS(solve_##step##variant) step##_arguments;
+TL_EACH(ARGUMENTS, _variable_3d_f64, STENCIL_STEPS)
+TL_EACH(ARGUMENTS, _3d_f64, UNIFORM_STEPS)
+TL_EACH(ARGUMENTS, _f64, SINGLE_FORM_STEPS, PREPARATION_STEPS)
+
+const solve_steps *tl_solve_choose_steps(tl_type precision, bool variable, int axes);
+
+#endif

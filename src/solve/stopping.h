@@ -1,0 +1,34 @@
+/* The checks of an iterate, and the stop rule. steps/verdicts.h explains the scalars. */
+#ifndef SOLVE_STOPPING_H
+#define SOLVE_STOPPING_H
+
+#include "system.h"
+
+typedef struct solve_judge {
+    double tolerance;
+    int64_t max_iterations;
+    bool default_tolerance;
+    double patience;    /* how many checks of a sweep may pass with no record */
+    tl_field *follower; /* takes part in every shift of u; may be NULL */
+    tl_scalar *value, *target, *stalled, *divisor, *is_constant, *best, *checks, *best_check;
+    tl_scalar *change; /* which the method computes if the solver stops by it */
+} solve_judge;
+
+/* `judge` is zeroed, and needs the second call even after a failure. */
+bool tl_solve_make_judge(solve_judge *judge, const solve_system *system, bool default_tolerance);
+void tl_solve_free_judge(solve_judge *judge);
+/* For sweeps whose slowest mode loses the share `decay` in an iteration. */
+double tl_solve_patience(const solve_system *system, double decay);
+
+/* What the residual's norm is divided by. It needs the first r . r. */
+void tl_solve_add_divisor(tl_loop *entry, const solve_system *system, const solve_judge *judge,
+                          tl_scalar *rr);
+/* For a method with no residual of its own: the check on entry, any later one, and those wherever they are
+ * due. */
+void tl_solve_add_first_check(tl_loop *entry, const solve_system *system, const solve_judge *judge);
+void tl_solve_add_check(tl_loop *loop, const solve_system *system, const solve_judge *judge);
+void tl_solve_add_checks(tl_loop *loop, const solve_system *system, const solve_judge *judge);
+void tl_solve_set_rule(tl_loop *loop, const solve_system *system, const solve_judge *judge,
+                       bool allow_failure);
+
+#endif

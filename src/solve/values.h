@@ -1,0 +1,24 @@
+/* Numbers and arrays from the caller, checked and put into fields. Arrays are searched for bad values where
+ * they land, by steps, so that one in device memory never visits the host. */
+#ifndef SOLVE_VALUES_H
+#define SOLVE_VALUES_H
+
+#include "system.h"
+
+size_t tl_solve_point_count(const solve_system *system);
+size_t tl_solve_array_bytes(const solve_system *system);
+
+typedef struct solve_point_name {
+    char text[80];
+} solve_point_name;
+
+solve_point_name tl_solve_name_point(const solve_system *system, const int64_t point[3]);
+
+/* Every value must be finite and at least `least`. `whole` has the problem's shape. */
+bool tl_solve_check_number(const solve_system *system, const char *name, double number, double least);
+bool tl_solve_load(const solve_system *system, const char *name, tl_field *whole, tl_values values,
+                   double least);
+/* Refuses an array for f with a source at a point that is cut off from everything. */
+bool tl_solve_check_lost_sources(const solve_system *system);
+
+#endif
