@@ -40,6 +40,10 @@ endif()
 include(host/cmake/TailloopFunctions.cmake)
 include(host/cmake/InTree.cmake)
 
+# A parent project's flags must not change a result, and its lack of a build type must not cost speed.
+_tailloop_gcc_arithmetic(arithmetic)
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:${TAILLOOP_EXACT_FLAGS};${arithmetic};$<$<CONFIG:>:-O2>>")
+
 if(TAILLOOP_TESTS)
     enable_language(CXX)
     enable_testing()

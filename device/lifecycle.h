@@ -118,6 +118,7 @@ TL_ROUTINE void tl_write_report(const tl_program *program)
 {
     tl_state *state = program->state;
     tl_report *report = program->report;
+    report->cancels = tl_load_acquire(&program->loops[0].board->cancels);
     for (int32_t field = 0; field < program->swapped_count; field++)
         report->addresses[field] =
             program->tables.buffers[state->end == TL_FAILED ? field : state->frame.slot[field]];

@@ -1,6 +1,6 @@
 tl_add_library(tailloop_core
     SOURCES
-        common/error.c common/escape.c common/list.c common/text.c
+        common/error.c common/escape.c common/forks.c common/handle_pool.c common/list.c common/text.c
         handles/add_kernel.c handles/add_step.c handles/belongings.c handles/box.c handles/field.c handles/loop.c
         handles/progress.c handles/rule.c handles/transfer.c
         planner/access.c planner/across.c planner/emit.c planner/explain.c planner/lower.c planner/nodes.c

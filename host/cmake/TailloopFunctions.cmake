@@ -6,7 +6,9 @@
 
 # Cache entries, so that a parent project sees them too. The definition keeps libcu++ out of cooperative_groups.h,
 # which saves four seconds a file and changes no instruction.
-set(TAILLOOP_CPU_STEP_FLAGS -O3 -fno-fast-math -fno-math-errno -fno-trapping-math -ffp-contract=off CACHE INTERNAL "")
+set(TAILLOOP_EXACT_FLAGS -fno-fast-math -fno-finite-math-only -fno-unsafe-math-optimizations -fno-associative-math
+    -fno-reciprocal-math -fsigned-zeros -ffp-contract=off CACHE INTERNAL "")
+set(TAILLOOP_CPU_STEP_FLAGS -O3 ${TAILLOOP_EXACT_FLAGS} -fno-math-errno -fno-trapping-math CACHE INTERNAL "")
 set(TAILLOOP_GPU_STEP_FLAGS -fmad=false -prec-div=true -prec-sqrt=true -ftz=false -D_CG_LIMIT_INCLUDED_DEPENDENCIES
     CACHE INTERNAL "")
 
@@ -22,13 +24,26 @@ function(_tailloop_add_wrapper target file suffix first_line)
     set_source_files_properties("${wrapper}" TARGET_DIRECTORY ${target} PROPERTIES COMPILE_OPTIONS "${ARGN}")
 endfunction()
 
+# What only gcc lets a flag change: the type of a constant, and the 80 bits of the x87.
+function(_tailloop_gcc_arithmetic result)
+    set(flags)
+    if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+        set(flags -fno-single-precision-constant)
+        if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+            list(APPEND flags -mfpmath=sse)
+        endif()
+    endif()
+    set(${result} ${flags} PARENT_SCOPE)
+endfunction()
+
 # A short loop that straddles two cache lines of code can take twice as long. Clang unrolls by itself.
 function(_tailloop_add_cpu_steps target file)
     if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
         set(layout -falign-loops=64 -funroll-loops --param=max-unroll-times=4 --param=max-unrolled-insns=48)
     endif()
-    _tailloop_add_wrapper(${target} "${file}" cpu.c "#define TL_STEPS_CPU" ${layout} ${TAILLOOP_CPU_STEP_FLAGS}
-        ${TAILLOOP_EXTRA_STEP_FLAGS})
+    _tailloop_gcc_arithmetic(arithmetic)
+    _tailloop_add_wrapper(${target} "${file}" cpu.c "#define TL_STEPS_CPU" ${layout} ${arithmetic}
+        ${TAILLOOP_CPU_STEP_FLAGS} ${TAILLOOP_EXTRA_STEP_FLAGS})
 endfunction()
 
 # A function that is not a kernel would take 254 registers, and leave room for only one block of the persistent

@@ -5,16 +5,23 @@
 #include <stdio.h>
 #include <string.h>
 
-static _Thread_local tl_failure last, failed_creation;
+static _Thread_local tl_failure last, failed_creations[TL_HANDLE_KINDS];
+
+void tl_forget_failed_creations(void)
+{
+    for (int kind = 0; kind < TL_HANDLE_KINDS; kind++)
+        failed_creations[kind].status = TL_OK;
+}
 
 const char *tl_error(void)
 {
-    failed_creation.status = TL_OK;
+    tl_forget_failed_creations();
     return last.message;
 }
 
 tl_status tl_error_status(void)
 {
+    tl_forget_failed_creations();
     return last.status;
 }
 
@@ -47,16 +54,18 @@ tl_status tl_raise_failure(const tl_failure *kept)
     return kept->status;
 }
 
-void *tl_created(void *handle, tl_status status)
+void *tl_created(tl_handle_kind kind, void *handle, tl_status status)
 {
-    return tl_keep_failure(&failed_creation, status) == TL_OK ? handle : NULL;
+    if (status != TL_OK)
+        failed_creations[kind] = last;
+    return status == TL_OK ? handle : NULL;
 }
 
-tl_status tl_report_missing(const char *what)
+tl_status tl_report_missing(tl_handle_kind kind, const char *what)
 {
-    if (failed_creation.status != TL_OK)
-        return tl_fail(failed_creation.status, "%s (so %s is NULL)", failed_creation.message, what);
-    return tl_fail(TL_ERROR_ARGUMENT, "%s is NULL", what);
+    const tl_failure *cause = &failed_creations[kind];
+    return cause->status != TL_OK ? tl_fail(cause->status, "%s (so %s is NULL)", cause->message, what)
+                                  : tl_missing(what);
 }
 
 #define TEXT(number) #number

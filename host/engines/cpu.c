@@ -94,6 +94,12 @@ static void discard(tl_executable *executable)
                                           ((cpu_part *)executable->engine_data)->bytes);
 }
 
+static tl_status launch(tl_executable *executable, bool blocking)
+{
+    TL_TRY(tl_team_renew(&executable->context->team));
+    return tl_launch_job(executable, blocking);
+}
+
 static tl_status open_cpu(tl_context *context)
 {
     tl_options *options = &context->options;
@@ -115,5 +121,5 @@ const tl_engine_class tl_cpu_engine = {
     .close = close_cpu,
     .prepare = prepare,
     .discard = discard,
-    .launch = tl_launch_job,
+    .launch = launch,
     .wait = tl_wait_for_job};

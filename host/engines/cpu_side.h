@@ -41,6 +41,7 @@ typedef struct tl_job {
     const tl_executor *executor;
     struct tl_job *next;
     bool queued;
+    int forks; /* when it was queued */
     tl_failure failure;
     double seconds;
 } tl_job;

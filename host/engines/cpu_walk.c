@@ -3,6 +3,8 @@
 
 #include "lifecycle.h"
 
+#include <fenv.h>
+
 static tl_status read_scalar(tl_context *context, const double *scalar, double *value)
 {
     *value = 0;
@@ -35,6 +37,9 @@ tl_status tl_walk_on_host(tl_executable *executable, const tl_executor *executor
 {
     const tl_program *program = &executable->program;
     tl_status status = TL_OK;
+    fenv_t callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
     tl_begin(program);
     while (status == TL_OK && program->state->end == TL_RUNNING)
         status = take_step(executable, executor);
@@ -47,6 +52,7 @@ tl_status tl_walk_on_host(tl_executable *executable, const tl_executor *executor
     if (status != TL_OK)
         tl_fail_run(program->state, 0);
     tl_write_report(program);
+    fesetenv(&callers);
     return status;
 }
 

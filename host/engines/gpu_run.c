@@ -82,11 +82,11 @@ void tl_discard_gpu(tl_executable *executable)
 /* A run that cannot be waited for must not go on behind the caller's back. */
 static tl_status abandon(tl_executable *executable, tl_status status)
 {
-    int32_t *cancel = &executable->schedule->loops.items[0]->board->cancel;
-    const int32_t before = __atomic_exchange_n(cancel, 1, __ATOMIC_ACQ_REL);
+    int32_t *cancels = &executable->schedule->loops.items[0]->board->cancels;
+    __atomic_fetch_add(cancels, 1, __ATOMIC_RELEASE);
     if (cudaStreamSynchronize(executable->context->options.stream) != cudaSuccess)
         cudaGetLastError();
-    __atomic_store_n(cancel, before, __ATOMIC_RELEASE);
+    __atomic_fetch_sub(cancels, 1, __ATOMIC_RELEASE);
     tl_set_running(executable->engine_data, false);
     return status;
 }

@@ -12,6 +12,7 @@ struct tl_queue {
     pthread_cond_t changed;
     tl_job *first;
     bool closing;
+    int forks;
 };
 
 tl_status tl_start_thread(pthread_t *thread, void *(*function)(void *), void *argument)
@@ -57,11 +58,31 @@ static void *serve(void *argument)
     return NULL;
 }
 
+/* NULL if there is none yet, or if its thread stayed behind in a fork(). */
+static struct tl_queue *queue_of(tl_context *context)
+{
+    if (context->queue && context->queue->forks != tl_fork_count()) {
+        free(context->queue);
+        context->queue = NULL;
+    }
+    return context->queue;
+}
+
+static tl_status check_job(const tl_job *job)
+{
+    if (job->forks != tl_fork_count() && job->queued)
+        return tl_fail(TL_ERROR_STATE,
+                       "loop \"%s\" was running during a fork(), so the new process cannot use it",
+                       job->executable->schedule->loops.items[0]->name);
+    return TL_OK;
+}
+
 static tl_status open_queue(tl_context *context)
 {
     struct tl_queue *queue = tl_zeroed(1, sizeof *queue);
     if (!queue)
         return TL_ERROR_MEMORY;
+    queue->forks = tl_fork_count();
     pthread_condattr_t attributes;
     pthread_condattr_init(&attributes);
     pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
@@ -78,7 +99,7 @@ static tl_status open_queue(tl_context *context)
 
 void tl_close_queue(tl_context *context)
 {
-    struct tl_queue *queue = context->queue;
+    struct tl_queue *queue = queue_of(context);
     if (!queue)
         return;
     pthread_mutex_lock(&queue->lock);
@@ -94,11 +115,12 @@ void tl_close_queue(tl_context *context)
 tl_status tl_launch_job(tl_executable *executable, bool blocking)
 {
     tl_job *job = executable->engine_data;
+    TL_TRY(check_job(job));
     if (blocking) {
         do_job(job);
         return TL_OK;
     }
-    if (!executable->context->queue)
+    if (!queue_of(executable->context))
         TL_TRY(open_queue(executable->context));
     struct tl_queue *queue = executable->context->queue;
     pthread_mutex_lock(&queue->lock);
@@ -108,6 +130,7 @@ tl_status tl_launch_job(tl_executable *executable, bool blocking)
     *last = job;
     job->next = NULL;
     job->queued = true;
+    job->forks = queue->forks;
     pthread_cond_broadcast(&queue->changed);
     pthread_mutex_unlock(&queue->lock);
     return TL_OK;
@@ -116,7 +139,8 @@ tl_status tl_launch_job(tl_executable *executable, bool blocking)
 tl_status tl_wait_for_job(tl_executable *executable, double seconds, tl_cost *cost)
 {
     tl_job *job = executable->engine_data;
-    struct tl_queue *queue = executable->context->queue;
+    TL_TRY(check_job(job));
+    struct tl_queue *queue = queue_of(executable->context);
     bool pending = false;
     if (queue) {
         const int64_t end = tl_device_nanoseconds() + (int64_t)(seconds * 1e9);

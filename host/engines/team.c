@@ -8,6 +8,7 @@
 #include "cpu_side.h"
 #include "portable.h"
 
+#include <fenv.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -27,7 +28,7 @@ typedef struct seat {
 struct tl_team {
     void (*function)(void *argument, int part);
     void *argument;
-    int size;
+    int size, forks;
     _Alignas(128) atomic_int unfinished;
     seat seats[];
 };
@@ -95,6 +96,7 @@ static void *serve(void *argument)
 {
     seat *self = argument;
     tl_team *team = self->team;
+    fesetenv(FE_DFL_ENV);
     for (;;) {
         await_signal(self);
         if (!take_offer(self))
@@ -126,10 +128,11 @@ void tl_team_destroy(tl_team *team)
 {
     if (!team)
         return;
+    const int threads = team->forks == tl_fork_count() ? team->size : 0;
     team->function = NULL;
-    for (int i = 1; i < team->size; i++)
+    for (int i = 1; i < threads; i++)
         give_signal(&team->seats[i]);
-    for (int i = 1; i < team->size; i++)
+    for (int i = 1; i < threads; i++)
         pthread_join(team->seats[i].thread, NULL);
     free(team);
 }
@@ -141,6 +144,7 @@ tl_status tl_team_create(int size, tl_team **created)
     if (posix_memalign((void **)&team, _Alignof(tl_team), bytes) != 0)
         return tl_fail(TL_ERROR_MEMORY, "out of host memory for %d threads", size);
     memset(team, 0, bytes);
+    team->forks = tl_fork_count();
     for (int i = 0; i < size; i++) {
         seat *next = &team->seats[i];
         *next = (seat){.lock = PTHREAD_MUTEX_INITIALIZER, .woken = PTHREAD_COND_INITIALIZER, .team = team};
@@ -152,5 +156,15 @@ tl_status tl_team_create(int size, tl_team **created)
         team->size++;
     }
     *created = team;
+    return TL_OK;
+}
+
+tl_status tl_team_renew(tl_team **team)
+{
+    tl_team *inherited = *team;
+    if (inherited->forks == tl_fork_count())
+        return TL_OK;
+    TL_TRY(tl_team_create(inherited->size, team));
+    tl_team_destroy(inherited);
     return TL_OK;
 }

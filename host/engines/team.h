@@ -11,6 +11,8 @@ int tl_usable_cores(void);
 
 /* `size` counts the thread that will call tl_team_run(). */
 tl_status tl_team_create(int size, tl_team **team);
+/* Starts new threads if a fork() has left the old ones behind. */
+tl_status tl_team_renew(tl_team **team);
 void tl_team_destroy(tl_team *team);
 
 /* Calls function(argument, part) for each of at most `size` parts, and returns when all have. */

@@ -24,11 +24,12 @@ void *tl_loop_record(tl_loop *loop, size_t bytes)
 
 static tl_field *adopt(tl_loop *loop, tl_field *field)
 {
-    const tl_status status =
-        field ? (tl_status)TL_APPEND(loop->root->owner->fields, field) : tl_error_status();
+    tl_status status = field ? TL_OK : tl_report_missing(TL_FIELD_HANDLE, "a view or scalar of the loop");
+    if (field)
+        status = TL_APPEND(loop->root->owner->fields, field);
     if (status != TL_OK)
         tl_field_destroy(field);
-    return tl_created(field, tl_built(loop, status));
+    return tl_created(TL_FIELD_HANDLE, field, tl_built(loop, status));
 }
 
 tl_field *tl_loop_view(tl_loop *loop, tl_field *field, tl_view view)
@@ -36,19 +37,20 @@ tl_field *tl_loop_view(tl_loop *loop, tl_field *field, tl_view view)
     tl_status status = tl_check_idle(loop);
     if (status == TL_OK)
         status = tl_built(loop, tl_check_field(field, loop->context, "the field to view"));
-    return status == TL_OK ? adopt(loop, tl_field_view(field, view)) : tl_created(NULL, status);
+    return status == TL_OK ? adopt(loop, tl_field_view(field, view))
+                           : tl_created(TL_FIELD_HANDLE, NULL, status);
 }
 
 tl_scalar *tl_loop_scalar(tl_loop *loop, double value)
 {
     const tl_status status = tl_check_idle(loop);
     return status == TL_OK ? (tl_scalar *)adopt(loop, tl_scalar_field(tl_scalar_create(loop->context, value)))
-                           : tl_created(NULL, status);
+                           : tl_created(TL_FIELD_HANDLE, NULL, status);
 }
 
 tl_status tl_loop_remember(tl_loop *loop, const void *adder, tl_status status)
 {
-    if (!loop || loop->destroyed)
+    if (!loop || !loop->context)
         return status != TL_OK ? status : tl_check_loop(loop);
     tl_program_owner *owner = loop->root->owner;
     int32_t index = 0;

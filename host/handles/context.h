@@ -3,7 +3,8 @@
 #define TAILLOOP_HANDLES_CONTEXT_H
 
 #include "common/error.h"
-#include "common/list.h"
+#include "common/forks.h"
+#include "common/handle_pool.h"
 
 typedef enum tl_place {
     TL_ON_ENGINE, /* where the steps run */
@@ -49,10 +50,10 @@ struct tl_context {
     struct tl_team *team;
     struct tl_queue *queue;
 
-    /* A destroyed handle keeps its few bytes until the context goes, so that using it is an error, not a
-     * crash. */
-    tl_field *fields, *destroyed_fields;
-    tl_loop *loops;
+    int forks; /* when it was made */
+    tl_handle_pool handles;
+    tl_field *fields;           /* without their views */
+    tl_loop *loops;             /* the outermost ones */
     struct tl_run_record *runs; /* started and not yet collected, oldest first */
     bool in_call;               /* a host call is running */
     /* Waits for every run, and takes note of which buffers the fields now name. */
@@ -61,9 +62,25 @@ struct tl_context {
     void (*drop_plan)(tl_loop *loop);
 };
 
+static inline bool tl_is_lost(const tl_context *context)
+{
+    return context->backend->on_gpu && context->forks != tl_fork_count();
+}
+
+static inline tl_status tl_check_context(const tl_context *context)
+{
+    if (!context)
+        return tl_missing_handle(TL_CONTEXT_HANDLE, "the context");
+    return tl_is_lost(context)
+               ? TL_FAIL(TL_ERROR_STATE,
+                         "this context was made before a fork(), and CUDA cannot be used after one")
+               : TL_OK;
+}
+
 static inline tl_status tl_outside_call(const tl_context *context, const char *action)
 {
-    return context->in_call ? TL_FAIL(TL_ERROR_STATE, "a host call cannot %s", action) : TL_OK;
+    return context->in_call ? TL_FAIL(TL_ERROR_STATE, "a host call cannot %s", action)
+                            : tl_check_context(context);
 }
 
 #endif

@@ -25,12 +25,12 @@ const char *tl_type_name(tl_type type)
 tl_status tl_check_field(const tl_field *field, const tl_context *context, const char *what)
 {
     if (!field)
-        return tl_missing(what);
-    if (field->destroyed || field->root->destroyed)
+        return tl_missing_handle(TL_FIELD_HANDLE, what);
+    if (!field->context)
         return TL_FAIL(TL_ERROR_STATE, "%s has been destroyed", what);
     if (context && field->context != context)
         return TL_FAIL(TL_ERROR_ARGUMENT, "%s belongs to another context", what);
-    return TL_OK;
+    return tl_check_context(field->context);
 }
 
 int64_t tl_field_stride(const tl_field *field, int axis)
@@ -47,10 +47,10 @@ int64_t tl_field_offset(const tl_field *field)
 
 static void link_field(tl_field **list, tl_field *field)
 {
-    field->previous = NULL;
+    field->link = list;
     field->next = *list;
     if (*list)
-        (*list)->previous = field;
+        (*list)->link = &field->next;
     *list = field;
 }
 
@@ -58,21 +58,21 @@ static void link_field(tl_field **list, tl_field *field)
 static tl_field *add_field(const tl_field *model)
 {
     tl_context *context = model->context;
-    tl_field *field = tl_zeroed(1, sizeof *field);
+    tl_field *field = tl_take_handle(&context->handles, sizeof *field);
     if (!field)
-        return tl_created(NULL, TL_ERROR_MEMORY);
+        return tl_created(TL_FIELD_HANDLE, NULL, TL_ERROR_MEMORY);
     *field = *model;
     field->root = model->root ? model->root : field;
     if (!model->root && !model->address) {
         const tl_status status =
             context->backend->allocate(context, TL_ON_ENGINE, field->bytes, &field->allocation);
         if (status != TL_OK) {
-            free(field);
-            return tl_created(NULL, status);
+            tl_give_back_handle(field, sizeof *field);
+            return tl_created(TL_FIELD_HANDLE, NULL, status);
         }
         field->address = field->allocation;
     }
-    link_field(&context->fields, field);
+    link_field(model->root ? &model->root->views : &context->fields, field);
     return field;
 }
 
@@ -118,16 +118,17 @@ static tl_status lay_out(tl_field *field, tl_shape shape, const size_t pitches[3
 tl_field *tl_field_create(tl_context *context, tl_type type, tl_shape shape)
 {
     tl_field model = {.context = context, .type = type, .step = {1, 1, 1}};
-    const tl_status status = context ? lay_out(&model, shape, (size_t[3]){0}, !context->backend->on_gpu)
-                                     : tl_missing("the context");
-    return context && status == TL_OK ? add_field(&model) : tl_created(NULL, status);
+    tl_status status = tl_check_context(context);
+    if (status == TL_OK)
+        status = lay_out(&model, shape, (size_t[3]){0}, !context->backend->on_gpu);
+    return status == TL_OK ? add_field(&model) : tl_created(TL_FIELD_HANDLE, NULL, status);
 }
 
 tl_field *tl_field_create_like(tl_field *other)
 {
     const tl_status status = tl_check_field(other, NULL, "the field to imitate");
     if (status != TL_OK)
-        return tl_created(NULL, status);
+        return tl_created(TL_FIELD_HANDLE, NULL, status);
     if (other != other->root)
         return tl_field_create(other->context, other->type,
                                (tl_shape){other->size[0], other->size[1], other->size[2], other->size[3]});
@@ -141,6 +142,9 @@ tl_field *tl_field_create_like(tl_field *other)
 static tl_status describe_wrapped(tl_field *model, tl_shape shape, tl_memory memory)
 {
     tl_context *context = model->context;
+    TL_TRY(tl_check_context(context));
+    if (!memory.data)
+        return tl_missing("the memory to wrap");
     TL_TRY(lay_out(model, shape, (size_t[3]){memory.row_pitch, memory.slice_pitch, memory.component_pitch},
                    false));
     if ((uintptr_t)memory.data & (tl_type_size(model->type) - 1))
@@ -154,19 +158,17 @@ static tl_status describe_wrapped(tl_field *model, tl_shape shape, tl_memory mem
 
 tl_field *tl_field_wrap(tl_context *context, tl_type type, tl_shape shape, tl_memory memory)
 {
-    if (!context || !memory.data)
-        return tl_created(NULL, tl_missing(context ? "the memory to wrap" : "the context"));
     tl_field model = {
         .context = context, .type = type, .step = {1, 1, 1}, .address = memory.data, .home = memory.data};
     const tl_status status = describe_wrapped(&model, shape, memory);
-    return status == TL_OK ? add_field(&model) : tl_created(NULL, status);
+    return status == TL_OK ? add_field(&model) : tl_created(TL_FIELD_HANDLE, NULL, status);
 }
 
 tl_field *tl_field_view(tl_field *field, tl_view view)
 {
     const tl_status status = tl_check_field(field, NULL, "the field to view");
     if (status != TL_OK)
-        return tl_created(NULL, status);
+        return tl_created(TL_FIELD_HANDLE, NULL, status);
     tl_field model = {
         .context = field->context, .root = field->root, .type = field->type, .size[3] = field->size[3]};
     for (int axis = 0; axis < 3; axis++) {
@@ -175,7 +177,7 @@ tl_field *tl_field_view(tl_field *field, tl_view view)
         const int64_t fits = starts_inside ? (field->size[axis] - 1 - origin) / stride + 1 : 0;
         if (fits == 0 || view.size[axis] < 0 || view.size[axis] > fits ||
             stride > MOST_BYTES / tl_field_stride(field, axis))
-            return tl_created(NULL,
+            return tl_created(TL_FIELD_HANDLE, NULL,
                               tl_fail(TL_ERROR_ARGUMENT,
                                       "a view with origin %" PRId64 ", stride %" PRId64 " and size %" PRId64
                                       " along %c does not fit into the field's %" PRId64 " points",
@@ -200,29 +202,24 @@ static void release_buffer(tl_field *field)
     field->allocation = NULL;
 }
 
-void tl_field_destroy(tl_field *field)
+static void remove_field(tl_field *field)
 {
-    if (!field || field->destroyed || tl_outside_call(field->context, "destroy a field or a scalar") != TL_OK)
-        return;
-    tl_context *context = field->context;
-    context->collect_runs(context);
-    if (field->allocation)
-        release_buffer(field);
-    field->destroyed = true;
-    *(field->previous ? &field->previous->next : &context->fields) = field->next;
+    *field->link = field->next;
     if (field->next)
-        field->next->previous = field->previous;
-    link_field(&context->destroyed_fields, field);
+        field->next->link = field->link;
+    tl_give_back_handle(field, sizeof *field);
 }
 
-void tl_free_fields(tl_context *context)
+void tl_field_destroy(tl_field *field)
 {
-    while (context->fields)
-        tl_field_destroy(context->fields);
-    for (tl_field *field = context->destroyed_fields, *next; field; field = next) {
-        next = field->next;
-        free(field);
-    }
+    if (!field || !field->context || tl_outside_call(field->context, "destroy a field or a scalar") != TL_OK)
+        return;
+    field->context->collect_runs(field->context);
+    if (field->allocation)
+        release_buffer(field);
+    while (field->views)
+        remove_field(field->views);
+    remove_field(field);
 }
 
 tl_status tl_field_describe(const tl_field *field, tl_field_info *info)

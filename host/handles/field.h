@@ -7,15 +7,15 @@
 #include <tailloop/detail/program.h>
 
 struct tl_field {
-    tl_context *context;
-    tl_field *root; /* itself, unless it is a view */
-    tl_field *next, *previous;
-    bool destroyed;
+    tl_context *context;    /* NULL once it is destroyed */
+    tl_field *root;         /* itself, unless it is a view */
+    tl_field *next, **link; /* in the list of its context, or of its root; `link` points to it */
     tl_type type;
     int64_t size[4];            /* x, y, z, components */
     int64_t origin[3], step[3]; /* in the root's indices */
 
     /* The rest is a root's. */
+    tl_field *views;
     int64_t stride[4];
     size_t bytes;
     void *allocation;     /* which it frees; swaps make buffers wander between fields, so see `address` */
@@ -47,7 +47,5 @@ int64_t tl_field_offset(const tl_field *field);
 
 /* Waits for the runs before it, and gives the address of the view's first element. */
 char *tl_field_current(tl_field *field);
-
-void tl_free_fields(tl_context *context);
 
 #endif

@@ -8,8 +8,9 @@
 tl_status tl_check_loop(const tl_loop *loop)
 {
     if (!loop)
-        return tl_missing("the loop");
-    return loop->destroyed ? TL_FAIL(TL_ERROR_STATE, "the loop has been destroyed") : TL_OK;
+        return tl_missing_handle(TL_LOOP_HANDLE, "the loop");
+    return loop->context ? tl_check_context(loop->context)
+                         : TL_FAIL(TL_ERROR_STATE, "the loop has been destroyed");
 }
 
 tl_status tl_check_idle(const tl_loop *loop)
@@ -64,7 +65,7 @@ tl_status tl_close_item(tl_loop *loop, tl_item *item, tl_status status)
 tl_status tl_find_enclosing(const tl_loop *holder, const tl_loop *given, const char *what, tl_loop **found)
 {
     if (!given)
-        return tl_missing(what);
+        return tl_missing_handle(TL_LOOP_HANDLE, what);
     while (holder && holder != given)
         holder = holder->parent;
     if (!holder)
@@ -97,7 +98,6 @@ static tl_status check_name(const char *name)
     return TL_OK;
 }
 
-/* Frees all but the handles. */
 static void release_tree(tl_loop *loop)
 {
     tl_context *context = loop->context;
@@ -114,7 +114,7 @@ static void release_tree(tl_loop *loop)
     free(loop->items.items);
     free(loop->history);
     free(loop->name);
-    *loop = (tl_loop){.context = context, .next = loop->next, .root = loop, .destroyed = true};
+    tl_give_back_handle(loop, sizeof *loop);
 }
 
 static tl_status furnish(tl_loop *loop, const char *name)
@@ -137,12 +137,12 @@ static tl_status furnish(tl_loop *loop, const char *name)
 
 static tl_loop *refuse(tl_loop *parent, tl_status status)
 {
-    return tl_created(NULL, parent ? tl_built(parent, status) : status);
+    return tl_created(TL_LOOP_HANDLE, NULL, parent ? tl_built(parent, status) : status);
 }
 
 static tl_loop *add_loop(tl_context *context, tl_loop *parent, tl_loop model, const char *name)
 {
-    tl_loop *loop = tl_zeroed(1, sizeof *loop);
+    tl_loop *loop = tl_take_handle(&context->handles, sizeof *loop);
     if (!loop)
         return refuse(parent, TL_ERROR_MEMORY);
     *loop = model;
@@ -154,18 +154,23 @@ static tl_loop *add_loop(tl_context *context, tl_loop *parent, tl_loop model, co
     const tl_status status = furnish(loop, name);
     if (status != TL_OK) {
         release_tree(loop);
-        free(loop);
         return refuse(parent, status);
     }
+    if (parent)
+        return loop;
+    loop->link = &context->loops;
     loop->next = context->loops;
+    if (loop->next)
+        loop->next->link = &loop->next;
     context->loops = loop;
     return loop;
 }
 
 tl_loop *tl_loop_create(tl_context *context, const char *name)
 {
-    if (!context)
-        return tl_created(NULL, tl_missing("the context"));
+    const tl_status status = tl_check_context(context);
+    if (status != TL_OK)
+        return refuse(NULL, status);
     return add_loop(context, NULL, (tl_loop){.role = TL_ROLE_LOOP}, name ? name : "loop");
 }
 
@@ -173,7 +178,7 @@ static tl_loop *add_child(tl_loop *parent, tl_loop model, const char *name)
 {
     tl_status status = tl_check_idle(parent);
     if (status != TL_OK)
-        return tl_created(NULL, status);
+        return tl_created(TL_LOOP_HANDLE, NULL, status);
     if (model.role == TL_ROLE_BEFORE && parent->role != TL_ROLE_LOOP)
         status = tl_fail(TL_ERROR_ARGUMENT, "tl_loop_before() takes a loop, not a block");
     else if (model.role == TL_ROLE_EVERY && model.period < 1)
@@ -224,21 +229,12 @@ tl_status tl_loop_call(tl_loop *loop, const char *name, int (*function)(const tl
 
 void tl_loop_destroy(tl_loop *loop)
 {
-    if (!loop || loop->destroyed || loop->parent || tl_outside_call(loop->context, "destroy a loop") != TL_OK)
+    if (!loop || !loop->context || loop->parent || tl_outside_call(loop->context, "destroy a loop") != TL_OK)
         return;
     tl_cancel(loop);
-    loop->context->drop_plan(loop->root);
+    loop->context->drop_plan(loop);
+    *loop->link = loop->next;
+    if (loop->next)
+        loop->next->link = loop->link;
     release_tree(loop);
-}
-
-void tl_free_loops(tl_context *context)
-{
-    for (tl_loop *loop = context->loops; loop; loop = loop->next)
-        tl_cancel(loop);
-    for (tl_loop *loop = context->loops; loop; loop = loop->next)
-        tl_loop_destroy(loop);
-    for (tl_loop *loop = context->loops, *next; loop; loop = next) {
-        next = loop->next;
-        free(loop);
-    }
 }

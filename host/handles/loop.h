@@ -69,7 +69,8 @@ typedef struct tl_program_owner {
     tl_failure building; /* the first error while it was built */
     int32_t item_count;
     int64_t time_limit;
-    bool running; /* from a start until tl_wait() hands over the result */
+    int32_t cancels_served; /* those that came before the end of the last run */
+    bool running;           /* from a start until tl_wait() hands over the result */
     struct tl_plan_data *plan;
     TL_LIST(tl_record) records;
     TL_LIST(tl_field *) fields;   /* its own views and scalars */
@@ -77,13 +78,12 @@ typedef struct tl_program_owner {
 } tl_program_owner;
 
 struct tl_loop {
-    tl_context *context;
-    tl_loop *next; /* in the context's list */
+    tl_context *context;   /* NULL once it is destroyed */
+    tl_loop *next, **link; /* of an outermost loop, in the context's list; `link` points to it */
     tl_loop *parent, *root;
     tl_loop *counter; /* the loop whose iterations it takes part in: itself, unless it is a block */
     tl_role role;
     int depth;
-    bool destroyed;
     char *name;
     TL_LIST(tl_item) items;
     tl_program_owner *owner;
@@ -122,6 +122,5 @@ int64_t tl_box_points(const tl_box *box);
 
 /* Frees the records, views and scalars of an outermost loop. */
 void tl_release_belongings(tl_loop *loop);
-void tl_free_loops(tl_context *context);
 
 #endif

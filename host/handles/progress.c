@@ -13,15 +13,15 @@ double tl_seconds(void)
 
 void tl_cancel(tl_loop *loop)
 {
-    if (loop && !loop->destroyed)
-        __atomic_store_n(&loop->root->board->cancel, 1, __ATOMIC_RELEASE);
+    if (loop && loop->context && !tl_is_lost(loop->context))
+        __atomic_fetch_add(&loop->root->board->cancels, 1, __ATOMIC_RELEASE);
 }
 
 /* The scheduler writes the other half, and then turns the sequence number: an unchanged number means a pair.
  */
 tl_sample tl_progress(const tl_loop *loop)
 {
-    while (loop && !loop->destroyed) {
+    while (loop && loop->context && !tl_is_lost(loop->context)) {
         const tl_board *board = loop->counter->board;
         const uint64_t sequence = __atomic_load_n(&board->sequence, __ATOMIC_ACQUIRE);
         if (sequence == 0 || sequence >> 32 != __atomic_load_n(&loop->root->board->epoch, __ATOMIC_ACQUIRE))

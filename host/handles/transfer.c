@@ -1,6 +1,7 @@
 /* Reaching the data of fields and scalars from the host. */
 #include "field.h"
 
+#include <fenv.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -113,7 +114,13 @@ tl_status tl_field_fill(tl_field *field, double value)
     enum { BUFFER_ELEMENTS = 1 << 17 };
     char encoded[8];
     TL_TRY(tl_check_field(field, NULL, "the field"));
-    TL_TRY(encode(field->type, value, encoded));
+    fenv_t callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
+    const volatile double given = value; /* so that it is not converted any sooner */
+    tl_status status = encode(field->type, given, encoded);
+    fesetenv(&callers);
+    TL_TRY(status);
     const size_t element = tl_type_size(field->type);
     int64_t most[3], elements = field->size[3];
     for (int axis = 0; axis < 3; axis++) {
@@ -125,7 +132,6 @@ tl_status tl_field_fill(tl_field *field, double value)
         return TL_ERROR_MEMORY;
     for (int64_t i = 0; i < elements; i++)
         memcpy(buffer + (size_t)i * element, encoded, element);
-    tl_status status = TL_OK;
     for (int64_t at[3] = {0}; status == TL_OK && at[2] < field->size[2];) {
         tl_field part = *field;
         for (int axis = 0; axis < 3; axis++) {
@@ -147,7 +153,7 @@ tl_scalar *tl_scalar_create(tl_context *context, double value)
         return NULL;
     const tl_status status = context->backend->copy(
         context, (tl_copy){scalar->field.address, &value, sizeof value, sizeof value, sizeof value, 1});
-    if (!tl_created(scalar, status))
+    if (!tl_created(TL_FIELD_HANDLE, scalar, status))
         tl_scalar_destroy(scalar);
     return status == TL_OK ? scalar : NULL;
 }

@@ -1,6 +1,7 @@
 /* The first step of planning: numbers the loops, fields and modules, and finds which fields share memory. */
 #include "window.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static tl_status note_field(tl_schedule *schedule, tl_field *field)
@@ -100,12 +101,6 @@ static tl_status note_loop(tl_schedule *schedule, tl_loop *loop)
     return TL_OK;
 }
 
-static bool overlap(const tl_field *a, const tl_field *b)
-{
-    const uintptr_t a_first = (uintptr_t)a->home, b_first = (uintptr_t)b->home;
-    return a->home && b->home && a_first < b_first + b->bytes && b_first < a_first + a->bytes;
-}
-
 static bool same_layout(const tl_field *a, const tl_field *b)
 {
     return a->home == b->home && tl_type_size(a->type) == tl_type_size(b->type) &&
@@ -113,34 +108,57 @@ static bool same_layout(const tl_field *a, const tl_field *b)
            memcmp(a->size, b->size, sizeof a->size) == 0;
 }
 
-static void join_spaces(tl_schedule *schedule, int32_t first, int32_t second)
+static uintptr_t start_of(const tl_planned_field *planned)
 {
-    tl_planned_field *fields = schedule->fields.items;
-    const int32_t kept = (int32_t)tl_least(fields[first].space, fields[second].space);
-    const int32_t gone = (int32_t)tl_greatest(fields[first].space, fields[second].space);
-    fields[kept].irregular = fields[kept].irregular || fields[gone].irregular ||
-                             !same_layout(fields[first].field, fields[second].field);
-    for (int32_t i = gone; kept != gone && i < schedule->fields.count; i++)
-        if (fields[i].space == gone)
-            fields[i].space = kept;
+    return (uintptr_t)planned->field->home;
+}
+
+static int by_address(const void *first, const void *second)
+{
+    const uintptr_t a = start_of(*(tl_planned_field *const *)first),
+                    b = start_of(*(tl_planned_field *const *)second);
+    return (a > b) - (a < b);
+}
+
+/* Takes fields from `sorted` for as long as they overlap, gives them one space, and returns how many. */
+static int32_t join_space(tl_planned_field *fields, tl_planned_field **sorted, int32_t left)
+{
+    int32_t count = 0, space = sorted[0]->space;
+    bool irregular = false;
+    for (uintptr_t end = start_of(sorted[0]) + 1; count < left && start_of(sorted[count]) < end; count++) {
+        const uintptr_t own_end = start_of(sorted[count]) + sorted[count]->field->bytes;
+        end = own_end > end ? own_end : end;
+        space = (int32_t)tl_least(space, sorted[count]->space);
+        irregular = irregular || !same_layout(sorted[0]->field, sorted[count]->field);
+    }
+    for (int32_t i = 0; i < count; i++)
+        sorted[i]->space = space;
+    fields[space].irregular = irregular;
+    return count;
 }
 
 /* Only memory whose address the user holds can lie under two fields. */
 static tl_status find_shared_memory(tl_schedule *schedule)
 {
-    const tl_planned_field *fields = schedule->fields.items;
-    for (int32_t first = 0; first < schedule->fields.count; first++)
-        for (int32_t second = first + 1; fields[first].field->home && second < schedule->fields.count;
-             second++) {
-            if (!overlap(fields[first].field, fields[second].field))
-                continue;
-            if (first < schedule->swapped_count)
-                return tl_fail(TL_ERROR_ARGUMENT,
-                               "loop \"%s\" swaps a field that shares memory with another of its fields: use "
-                               "a view of it instead",
-                               schedule->loops.items[0]->name);
-            join_spaces(schedule, first, second);
-        }
+    tl_planned_field **sorted = tl_zeroed((size_t)schedule->fields.count + 1, sizeof(tl_planned_field *));
+    if (!sorted)
+        return TL_ERROR_MEMORY;
+    int32_t count = 0;
+    for (int32_t i = 0; i < schedule->fields.count; i++)
+        if (schedule->fields.items[i].field->home)
+            sorted[count++] = &schedule->fields.items[i];
+    qsort(sorted, (size_t)count, sizeof(tl_planned_field *), by_address);
+    bool swaps_shared = false;
+    for (int32_t first = 0, joined; first < count; first += joined) {
+        joined = join_space(schedule->fields.items, sorted + first, count - first);
+        swaps_shared = swaps_shared || (joined > 1 && sorted[first]->space < schedule->swapped_count);
+    }
+    free(sorted);
+    if (swaps_shared)
+        return tl_fail(TL_ERROR_ARGUMENT,
+                       "loop \"%s\" swaps a field that shares memory with another of its fields: use a view "
+                       "of it instead",
+                       schedule->loops.items[0]->name);
     return TL_OK;
 }
 

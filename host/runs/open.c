@@ -97,21 +97,30 @@ tl_context *tl_context_create(tl_options options)
 {
     tl_context *context = tl_zeroed(1, sizeof *context);
     if (!context)
-        return tl_created(NULL, TL_ERROR_MEMORY);
-    *context = (tl_context){.options = options, .collect_runs = tl_collect_runs, .drop_plan = tl_drop_plan};
+        return tl_created(TL_CONTEXT_HANDLE, NULL, TL_ERROR_MEMORY);
+    *context = (tl_context){.options = options,
+                            .forks = tl_fork_count(),
+                            .collect_runs = tl_collect_runs,
+                            .drop_plan = tl_drop_plan};
     const tl_status status = open_context(context);
+    tl_forget_failed_creations();
     if (status == TL_OK)
         return context;
     free(context);
-    return tl_created(NULL, status);
+    return tl_created(TL_CONTEXT_HANDLE, NULL, status);
 }
 
 void tl_context_destroy(tl_context *context)
 {
     if (!context || tl_outside_call(context, "destroy its context") != TL_OK)
         return;
-    tl_free_loops(context);
-    tl_free_fields(context);
+    for (tl_loop *loop = context->loops; loop; loop = loop->next)
+        tl_cancel(loop);
+    while (context->loops)
+        tl_loop_destroy(context->loops);
+    while (context->fields)
+        tl_field_destroy(context->fields);
+    tl_free_handle_pool(&context->handles);
     if (context->class->close)
         context->class->close(context);
     context->backend->close(context);
@@ -120,8 +129,9 @@ void tl_context_destroy(tl_context *context)
 
 tl_status tl_context_describe(tl_context *context, tl_context_info *info)
 {
-    if (!context || !info)
-        return tl_missing(context ? "the place for the description" : "the context");
+    TL_TRY(tl_check_context(context));
+    if (!info)
+        return tl_missing("the place for the description");
     *info = (tl_context_info){.engine = context->engine,
                               .why = context->why,
                               .on_gpu = context->backend->on_gpu,

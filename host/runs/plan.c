@@ -75,6 +75,7 @@ static tl_status start(tl_loop *loop, tl_start_mode mode, bool blocking)
                        "loop \"%s\" has nothing to resume: that needs a run that was cancelled, timed out or "
                        "reached its cap, and no items added since",
                        loop->name);
+    tl_forget_failed_creations();
     return tl_start_run(plan->executable, mode, blocking, &plan->run);
 }
 

@@ -42,6 +42,7 @@ static void write_settings(tl_executable *executable, tl_start_mode mode, bool s
     if (mode == TL_START_FRESH)
         __atomic_store_n(&board->epoch, board->epoch + 1, __ATOMIC_RELEASE);
     settings->epoch = board->epoch;
+    settings->cancels_served = schedule->loops.items[0]->owner->cancels_served;
     settings->time_limit = schedule->loops.items[0]->owner->time_limit;
     settings->slice = sliced ? SLICE_NANOSECONDS : 0;
     write_fields(executable);
@@ -190,6 +191,8 @@ tl_status tl_wait_for_run(tl_run_record *run, double seconds)
     while (*link_to(run))
         collect_oldest(loop->context);
     loop->owner->running = false;
-    __atomic_store_n(&loop->board->cancel, 0, __ATOMIC_RELEASE);
+    loop->owner->cancels_served = run->failure.status == TL_OK
+                                      ? run->executable->program.report->cancels
+                                      : __atomic_load_n(&loop->board->cancels, __ATOMIC_ACQUIRE);
     return tl_raise_failure(&run->failure);
 }

@@ -21,12 +21,18 @@ if(TAILLOOP_HAS_CUDA)
     test_two_links("" package.two_links.card LABELS gpu)
 endif()
 
+tl_add_program(frozen_parts SOURCES frozen/parts.c STEPS frozen/parts_steps.h LINK tailloop_solve)
+add_test(NAME package.frozen_parts COMMAND frozen_parts)
+add_executable(frozen_shared_caller frozen/shared_caller.c)
+target_link_libraries(frozen_shared_caller PRIVATE tailloop_solvers)
+add_test(NAME package.frozen_shared_caller COMMAND frozen_shared_caller)
+
 # Users' programs are not built with the sanitizers that an installed library would then need.
 if(TAILLOOP_SANITIZE)
     return()
 endif()
 
-set(ways moved_prefix archive makefile fetched_without_cuda)
+set(ways moved_prefix archive makefile fetched_without_cuda careless_parent)
 set(environment CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} "CMAKE_GENERATOR=${CMAKE_GENERATOR}")
 if(TAILLOOP_HAS_CUDA)
     list(APPEND ways fetched_without_cdp)

@@ -70,6 +70,12 @@ fetched_without_cuda)
     fetch -DLANGUAGES="C;CXX"
     [[ $(nm project-build/slab) != *cudaMalloc* ]] || fail "a build without CUDA holds CUDA's runtime"
     ;;
+careless_parent)
+    cmake -S "$source/tests/package/careless" -B careless -DSOURCE="$source" -DTAILLOOP_CUDA=OFF
+    cmake --build careless
+    careless/careless
+    grep -q -e '-O2 .*engines/sweep\.c' careless/compile_commands.json || fail "the cpu engine is not optimised"
+    ;;
 fetched_without_cdp)
     fetch -DLANGUAGES="C;CXX;CUDA" -DTAILLOOP_CDP=OFF
     holds_device_runtime "$build/tests/package/two_links" || grep -qi '^TAILLOOP_CDP:BOOL=off' "$build/CMakeCache.txt" ||

@@ -2,5 +2,6 @@ include(../shim/Scenarios.cmake)
 
 tl_add_scenarios(planner
     ENGINES cdp graph persistent host cpu serial
-    SOURCES launches.c plans.c
+    SOURCES executables.c launches.c plans.c
     STEPS ../../examples/slabs/slabs_steps.h)
+target_include_directories(planner_tests_objects PRIVATE ../../host ../../device)

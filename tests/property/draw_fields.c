@@ -46,7 +46,8 @@ static void keep(struct world *world, tl_field *handle, tl_type type, const int6
     fill(world, handle, type);
     tell(world, "field %d: %s, %ld x %ld x %ld x %ld, memory %d\n", world->field_count,
          type == TL_F64 ? "double" : "float", size[0], size[1], size[2], world->components, memory);
-    world->fields[world->field_count++] = (world_field){handle, type, {size[0], size[1], size[2]}, memory};
+    world->fields[world->field_count++] =
+        (world_field){handle, type, {size[0], size[1], size[2]}, .memory = memory};
 }
 
 static void keep_new(struct world *world, tl_type type, const int64_t size[3])
@@ -73,6 +74,10 @@ static void keep_wrapped(struct world *world, tl_field *backing, int memory)
     tell(world, "wrapped at %ld with rows of %ld, ", offset, row);
     keep(world, tl_field_wrap(world->context, TL_F64, shape_of(world, world->size), place), TL_F64,
          world->size, memory);
+    world_field *kept = &world->fields[world->field_count - 1];
+    kept->backing = memory > 0 && world->has[WRAPPED];
+    kept->offset = offset;
+    kept->row = row;
 }
 
 void add_random_fields(struct world *world, grid_size size)
@@ -103,4 +108,27 @@ void add_random_fields(struct world *world, grid_size size)
     world->usable = world->field_count;
     for (int i = 0; i < backing_count; i++)
         world->fields[world->field_count++].handle = backings[i];
+}
+
+/* From the last, so that a backing comes before the fields that are wrapped around it. */
+void copy_fields(struct world *world)
+{
+    for (int i = world->field_count - 1; i >= 0; i--) {
+        const world_field *field = &world->fields[i];
+        tl_field_info info;
+        CHECK_OK(tl_field_describe(field->handle, &info));
+        const tl_shape shape = info.shape;
+        const int64_t row = field->row ? field->row : shape.x;
+        reference_field *copy = &world->expected.fields[i];
+        *copy = (reference_field){.element = info.type == TL_F64 ? sizeof(double) : sizeof(float),
+                                  .size = {shape.x, shape.y, shape.z, shape.components},
+                                  .stride = {1, row, row * shape.y, row * shape.y * shape.z}};
+        if (field->row) {
+            copy->data =
+                reference_element(&world->expected.fields[world->usable + field->backing], field->offset);
+        } else {
+            copy->data = malloc(bytes_of(field->handle));
+            CHECK_OK(tl_field_download(field->handle, copy->data, bytes_of(field->handle)));
+        }
+    }
 }

@@ -23,6 +23,16 @@ void tell(struct world *world, const char *format, ...)
     va_end(arguments);
 }
 
+void record(struct world *world, entry added)
+{
+    reference *expected = &world->expected;
+    entry *longer = realloc(expected->entries, (size_t)(expected->entry_count + 1) * sizeof added);
+    if (!longer)
+        abort();
+    expected->entries = longer;
+    longer[expected->entry_count++] = added;
+}
+
 /* Reads and changes a swapped field and the scalars. */
 static int host_call(const tl_call *call)
 {
@@ -43,7 +53,7 @@ static int host_call(const tl_call *call)
     return !worked;
 }
 
-static tl_stop draw_stop(struct world *world, int64_t most)
+static tl_stop draw_stop(struct world *world, int64_t most, int *scalar)
 {
     tl_stop stop = {0};
     stop.max_iterations = one_in(world, 20) ? TL_NO_ITERATIONS : 1 + draw(world, most);
@@ -53,11 +63,12 @@ static tl_stop draw_stop(struct world *world, int64_t most)
     stop.atol = one_in(world, 2) ? 0.01 : 0;
     stop.rtol = one_in(world, 4) ? 0.3 : 0;
     stop.divergence = one_in(world, 8) ? 3 : 0;
-    const int64_t reference = draw(world, 4 * (int64_t)SCALARS);
-    stop.reference = reference < SCALARS ? world->scalars[reference] : NULL;
+    const int64_t number = draw(world, 4 * (int64_t)SCALARS);
+    stop.reference = number < SCALARS ? world->scalars[number] : NULL;
+    *scalar = (int)(number % SCALARS);
     tell(world, "cap %ld, every %ld, first %d, may fail %d, atol %g, rtol %g, divergence %g, reference %ld\n",
          stop.max_iterations, stop.check_every, stop.check_first, stop.allow_failure, stop.atol, stop.rtol,
-         stop.divergence, reference < SCALARS ? reference : -1);
+         stop.divergence, number < SCALARS ? number : -1);
     return stop;
 }
 
@@ -67,26 +78,34 @@ static void add_items(struct world *world, scope place);
 static void fill_loop(struct world *world, scope place, tl_loop *loop)
 {
     const int64_t most = place.loop_count ? 3 : 7, rule = draw(world, 5);
+    entry added = {.holder = place.block, .self = loop};
     place.block = place.loops[place.loop_count++] = world->loops[world->loop_count++] = loop;
     if (rule < 2) {
         const int64_t count = one_in(world, 20) ? 0 : 1 + draw(world, most);
         tell(world, "repeat %ld\n", count);
         tl_loop_repeat(loop, count);
+        added.kind = REPEAT;
+        added.number = count;
         if (place.loop_count == 1)
             world->count = count;
     } else if (rule < 4) {
         const int64_t scalar = draw(world, SCALARS);
         tell(world, "until scalar %ld: ", scalar);
-        tl_loop_until(loop, world->scalars[scalar], draw_stop(world, most));
+        added.kind = UNTIL;
+        added.scalars[0] = (int)scalar;
+        added.stop = draw_stop(world, most, &added.scalars[1]);
+        tl_loop_until(loop, world->scalars[scalar], added.stop);
     } else {
         tell(world, "until the flag: ");
-        const tl_stop stop = draw_stop(world, most);
+        added.kind = UNTIL_FLAG;
+        const tl_stop stop = added.stop = draw_stop(world, most, &added.scalars[1]);
         tl_loop_until_flag(loop, (tl_stop){.max_iterations = stop.max_iterations,
                                            .check_every = stop.check_every,
                                            .check_first = stop.check_first,
                                            .allow_failure = stop.allow_failure});
         place.flagged = loop;
     }
+    record(world, added);
     add_items(world, place);
     if (place.flagged == loop) {
         tell(world, "%*s", 4 * (place.depth + 1), "");
@@ -100,18 +119,29 @@ static void add_swap(struct world *world, tl_loop *block)
     const int64_t second = (first + 1 + draw(world, world->swappable - 1)) % world->swappable;
     tell(world, "swap %ld %ld\n", first, second);
     tl_loop_swap(block, world->fields[first].handle, world->fields[second].handle);
+    record(world, (entry){.kind = SWAP, .holder = block, .fields = {(int)first, (int)second}});
 }
 
 static tl_loop *draw_block(struct world *world, const scope *place)
 {
     const int64_t kind = draw(world, 3), number = draw(world, SCALARS);
+    entry added = {.kind = kind == 1 ? EVERY : WHEN,
+                   .holder = place->block,
+                   .scalars = {(int)number},
+                   .number = 1 + number};
+    tl_loop *block;
     if (kind == 0 && place->block == place->loops[place->loop_count - 1]) {
         tell(world, "before\n");
-        return tl_loop_before(place->block);
+        added.kind = BEFORE;
+        block = tl_loop_before(place->block);
+    } else {
+        tell(world, kind == 1 ? "every 1 + %ld\n" : "when scalar %ld\n", number);
+        block = kind == 1 ? tl_loop_every(place->block, 1 + number)
+                          : tl_loop_when(place->block, world->scalars[number]);
     }
-    tell(world, kind == 1 ? "every 1 + %ld\n" : "when scalar %ld\n", number);
-    return kind == 1 ? tl_loop_every(place->block, 1 + number)
-                     : tl_loop_when(place->block, world->scalars[number]);
+    added.self = block;
+    record(world, added);
+    return block;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion)
@@ -136,6 +166,7 @@ static void add_items(struct world *world, scope place)
         } else if (world->has[CALLS] && one_in(world, 7)) {
             tell(world, "call\n");
             tl_loop_call(place.block, "call", host_call, world);
+            record(world, (entry){.kind = CALL, .holder = place.block});
         } else {
             add_random_step(world, &place, false);
         }
@@ -151,7 +182,19 @@ void world_build(struct world *world, tl_context *context, uint64_t seed, grid_s
     if (one_in(world, 3))
         world->steps &= next_random(&world->random);
     add_random_fields(world, size);
-    for (int i = 0; i < SCALARS; i++)
-        world->scalars[i] = tl_scalar_create(context, one_in(world, 2) ? 0 : random_fraction(&world->random));
+    copy_fields(world);
+    world->expected.swappable = world->swappable;
+    for (int i = 0; i < SCALARS; i++) {
+        world->expected.scalars[i] = one_in(world, 2) ? 0 : random_fraction(&world->random);
+        world->scalars[i] = tl_scalar_create(context, world->expected.scalars[i]);
+    }
     fill_loop(world, (scope){0}, tl_loop_create(context, "loop 0"));
+}
+
+void world_free(struct world *world)
+{
+    for (int i = 0; i < world->field_count; i++)
+        if (!world->fields[i].row)
+            free(world->expected.fields[i].data);
+    free(world->expected.entries);
 }

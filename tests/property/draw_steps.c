@@ -1,10 +1,8 @@
 /* Draws one use of a step: a box, and an argument for each of its declarations, until they are legal. */
 #include "world.h"
 
-static const tl_step *const steps[] = {&tl_step_blend,   &tl_step_smooth, &tl_step_lean,   &tl_step_drive,
-                                       &tl_step_measure, &tl_step_gather, &tl_step_mirror, &tl_step_exchange,
-                                       &tl_step_derive,  &tl_step_probe,  &tl_step_halt,   &tl_step_diffuse,
-                                       &tl_step_rederive};
+#define STEP_ADDRESS(name) TL_STEP_OF(name),
+static const tl_step *const steps[] = {RANDOM_STEPS(STEP_ADDRESS)};
 
 struct operand {
     const tl_declaration *declaration;
@@ -15,6 +13,7 @@ struct operand {
 };
 
 struct use {
+    step_number number;
     const tl_step *step;
     tl_box box;
     layout at;
@@ -133,7 +132,8 @@ static bool draw_use(struct world *world, const scope *place, bool any_step, str
     const bool stops = declares(step, TL_KIND_FLAG);
     if ((stops && !place->flagged) || !(any_step || stops || world->steps >> index & 1))
         return false;
-    *use = (struct use){.step = step,
+    *use = (struct use){.number = (step_number)index,
+                        .step = step,
                         .at = {world->size[0] > 1, world->size[1] > 1, world->size[2] > 1,
                                .components = (int)world->components}};
     use->at.salt = random_fraction(&world->random);
@@ -168,6 +168,12 @@ static void bind(struct world *world, const scope *place, const struct use *use,
 {
     const struct operand *next_operand = use->operands;
     int64_t scalar = draw(world, SCALARS);
+    entry added = {.kind = STEP, .holder = place->block, .step = use->number, .box = use->box, .at = use->at};
+    int *next_scalar = added.scalars;
+    for (int i = 0; i < use->operand_count; i++) {
+        added.fields[i] = use->operands[i].field;
+        added.views[i] = use->operands[i].view;
+    }
     for (int i = 0; i < use->step->declaration_count; i++) {
         const tl_declaration *declaration = &use->step->declarations()[i];
         const void *handle = &world->bias;
@@ -176,19 +182,21 @@ static void bind(struct world *world, const scope *place, const struct use *use,
         } else if (declaration->kind >= TL_KIND_SCALAR) {
             scalar = (scalar + 1 + draw(world, SCALARS - 1)) % SCALARS;
             handle = world->scalars[scalar];
+            *next_scalar++ = (int)scalar;
             tell(world, " %s=scalar %ld", declaration->name, scalar);
         } else if (declaration->kind == TL_KIND_ITERATION) {
             const int64_t depth = draw(world, place->loop_count);
-            handle = place->loops[depth];
+            handle = added.counted = place->loops[depth];
             tell(world, " n=depth %ld", depth);
         } else if (declaration->kind == TL_KIND_FLAG) {
-            handle = place->flagged;
+            handle = added.flagged = place->flagged;
         }
         if (declaration->kind == TL_KIND_VALUE)
             memcpy(bindings + declaration->binding, &use->at, sizeof use->at);
         else
             memcpy(bindings + declaration->binding, &handle, sizeof handle);
     }
+    record(world, added);
 }
 
 void add_random_step(struct world *world, const scope *place, bool stops)

@@ -1,4 +1,4 @@
-/* Any loop, however its run is interrupted, ends on every engine with the bits of an unbroken run on serial.
+/* Any loop, however its run is interrupted, ends on every engine with the bits that reference.h gives.
  *
  *     TAILLOOP_PROPERTY_LOOPS   how many small loops to draw
  *     TAILLOOP_PROPERTY_SEED    the seed of the first; the others count up from it
@@ -66,48 +66,50 @@ static tl_status run_interrupted(struct world *world, interruption how)
     return status;
 }
 
-static bool same_results(tl_loop *loop, tl_loop *reference)
+static bool same_results(tl_loop *loop, const tl_result *expected)
 {
-    const tl_result actual = RESULT_OF(loop), expected = RESULT_OF(reference);
-    return CHECK_STOPPED(actual, expected.reason, expected.iterations) &&
-           CHECK_SAME(actual.value, expected.value) && CHECK_EQUAL(actual.checks, expected.checks) &&
-           CHECK_EQUAL(actual.entries, expected.entries) &&
-           CHECK_EQUAL(actual.total_iterations, expected.total_iterations);
+    const tl_result actual = RESULT_OF(loop);
+    return CHECK_STOPPED(actual, expected->reason, expected->iterations) &&
+           CHECK_SAME(actual.value, expected->value) && CHECK_EQUAL(actual.checks, expected->checks) &&
+           CHECK_EQUAL(actual.entries, expected->entries) &&
+           CHECK_EQUAL(actual.total_iterations, expected->total_iterations);
 }
 
-static bool same_worlds(const struct world *actual, const struct world *expected)
+static bool is_as_expected(const struct world *world)
 {
-    bool same = CHECK_EQUAL(actual->calls, expected->calls) &&
-                CHECK_SAME(actual->seen_by_calls, expected->seen_by_calls);
-    for (int i = 0; same && i < expected->field_count; i++) {
-        const size_t bytes = bytes_of(expected->fields[i].handle);
-        void *values = malloc(bytes);
-        same = CHECK_OK(tl_field_download(expected->fields[i].handle, values, bytes)) &&
-               (CHECK_FIELD(actual->fields[i].handle, values) || shim_fail(HERE, "that was field %d", i));
+    const reference *expected = &world->expected;
+    bool same = CHECK_EQUAL(world->calls, expected->calls) &&
+                CHECK_SAME(world->seen_by_calls, expected->seen_by_calls);
+    for (int i = 0; same && i < world->field_count; i++) {
+        const reference_field *field = &expected->fields[i];
+        char *values = malloc(bytes_of(world->fields[i].handle));
+        for (int64_t n = 0; n < reference_count(field); n++)
+            memcpy(values + (size_t)n * field->element, reference_element(field, n), field->element);
+        same = CHECK_FIELD(world->fields[i].handle, values) || shim_fail(HERE, "that was field %d", i);
         free(values);
     }
     for (int i = 0; same && i < SCALARS; i++)
-        same = CHECK_SAME(value_of(actual->scalars[i]), value_of(expected->scalars[i])) ||
+        same = CHECK_SAME(value_of(world->scalars[i]), expected->scalars[i]) ||
                shim_fail(HERE, "that was scalar %d", i);
-    for (int i = 0; same && i < expected->loop_count; i++)
-        same = same_results(actual->loops[i], expected->loops[i]) || shim_fail(HERE, "that was loop %d", i);
+    for (int i = 0; same && i < world->loop_count; i++)
+        same = same_results(world->loops[i], &reference_loop(expected, world->loops[i])->result) ||
+               shim_fail(HERE, "that was loop %d", i);
     return same;
 }
 
-static bool agrees_with_serial(struct world *actual, struct world *expected, const tl_options *options,
-                               uint64_t seed)
+static bool agrees_with_reference(struct world *world, const tl_options *options, uint64_t seed)
 {
-    if (options->engine == TL_ENGINE_PERSISTENT && actual->has[TWO_MODULES] &&
-        tl_plan(actual->loops[0]) != TL_OK)
-        return CHECK_REFUSED(tl_plan(actual->loops[0]), TL_ERROR_UNSUPPORTED, "module");
+    if (options->engine == TL_ENGINE_PERSISTENT && world->has[TWO_MODULES] &&
+        tl_plan(world->loops[0]) != TL_OK)
+        return CHECK_REFUSED(tl_plan(world->loops[0]), TL_ERROR_UNSUPPORTED, "module");
     bool same = true;
-    for (int run = 0, runs = one_in(actual, 4) ? 2 : 1; same && run < runs; run++) {
-        const interruption how = one_in(actual, 3) ? UNBROKEN : (interruption)draw(actual, INTERRUPTIONS);
+    for (int run = 0, runs = one_in(world, 4) ? 2 : 1; same && run < runs; run++) {
+        const interruption how = one_in(world, 3) ? UNBROKEN : (interruption)draw(world, INTERRUPTIONS);
         note("seed %" PRIu64 ", run %d, interruption %d, %d threads, %d-bit vectors, %s", seed, run, (int)how,
              options->threads, options->vector_bits, options->no_fusion ? "no fusion" : "fusion");
-        actual->bias = expected->bias = 0.25 * (run + 1);
-        same = CHECK_OK(tl_run(expected->loops[0], NULL)) && CHECK_OK(run_interrupted(actual, how)) &&
-               same_worlds(actual, expected);
+        world->bias = world->expected.bias = 0.25 * (run + 1);
+        reference_run(&world->expected);
+        same = CHECK_OK(run_interrupted(world, how)) && is_as_expected(world);
     }
     return same;
 }
@@ -123,6 +125,7 @@ static void describe_failure(tl_context *context, uint64_t seed, grid_size size)
     const char *plan = tl_plan_explain(again.loops[0], TL_FORMAT_TEXT);
     shim_fail(HERE, "%s\n%s", text, plan ? plan : tl_error());
     free(text);
+    world_free(&again);
 }
 
 static bool check_loop(tl_engine engine, uint64_t seed, grid_size size)
@@ -140,15 +143,13 @@ static bool check_loop(tl_engine engine, uint64_t seed, grid_size size)
     shim_set_multiprocessors(choice % 7 > 2 ? 2 : engine == TL_ENGINE_PERSISTENT ? 3 : 132);
     tl_context *tested = tl_context_create(options);
     unsetenv("TAILLOOP_SMALL_ROUNDS");
-    tl_context *reference = tl_context_create((tl_options){.engine = TL_ENGINE_SERIAL});
-    struct world actual, expected;
-    world_build(&actual, tested, seed, size, NULL);
-    world_build(&expected, reference, seed, size, NULL);
-    const bool agrees = agrees_with_serial(&actual, &expected, &options, seed);
+    struct world world;
+    world_build(&world, tested, seed, size, NULL);
+    const bool agrees = agrees_with_reference(&world, &options, seed);
     if (!agrees)
         describe_failure(tested, seed, size);
     tl_context_destroy(tested);
-    tl_context_destroy(reference);
+    world_free(&world);
     return agrees;
 }
 

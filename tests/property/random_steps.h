@@ -3,7 +3,10 @@
 #ifndef PROPERTY_RANDOM_STEPS_H
 #define PROPERTY_RANDOM_STEPS_H
 
+/* reference_steps.c gives the macros a meaning of its own. */
+#ifndef TL_STEP
 #include <tailloop/step.h>
+#endif
 
 /* What a step must know to stay inside the fields that were drawn for it. */
 typedef struct layout {

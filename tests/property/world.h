@@ -3,11 +3,9 @@
 #define PROPERTY_WORLD_H
 
 #include "fixtures.h"
-#include "random_steps.h"
+#include "reference.h"
 
 #include <stdio.h>
-
-enum { MOST_FIELDS = 10, MOST_LOOPS = 8, SCALARS = 4 };
 
 /* A world draws from a random subset of these, so that plain loops, which engines optimise most, are common.
  */
@@ -33,7 +31,9 @@ typedef struct world_field {
     tl_field *handle;
     tl_type type;
     int64_t size[3];
-    int memory; /* equal for fields that may overlap */
+    int memory;  /* equal for fields that may overlap */
+    int backing; /* of a wrapped field, counted from `usable`; its rows are `row` apart */
+    int64_t offset, row;
 } world_field;
 
 /* The loops around a place where items are added. */
@@ -61,6 +61,7 @@ struct world {
     double bias;
     double seen_by_calls;
     int64_t calls, cancelling_call;
+    reference expected; /* the same loop and data, apart from the library */
 };
 
 /* In [0, count). */
@@ -70,6 +71,11 @@ __attribute__((format(printf, 2, 3))) void tell(struct world *world, const char 
 
 /* The world must not move afterwards. */
 void world_build(struct world *world, tl_context *context, uint64_t seed, grid_size size, FILE *story);
+void world_free(struct world *world);
+/* Adds a call that built the loop to what is expected. */
+void record(struct world *world, entry added);
+/* Gives the reference its fields, with the first values of the world's. */
+void copy_fields(struct world *world);
 void add_random_fields(struct world *world, grid_size size);
 /* With `stops`, one that may set the flag of place->flagged. */
 void add_random_step(struct world *world, const scope *place, bool stops);

@@ -23,10 +23,11 @@ endfunction()
 #     ENGINES     those that have scenarios here
 #     MODEL       C files that steer the model
 #     MODEL_ONLY  make no real flavour
+#     SEEDS       further seeds of the model, with which its engines run again as NAME.seed_N
 #     HEAVY       GoogleTest patterns of what is too slow for sanitizers, which becomes NAME.heavy
 #     SOURCES, RUNTIME, STEPS and CUDA are as for tl_add_program.
 function(tl_add_scenarios name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg MODEL_ONLY "" "ENGINES;MODEL;HEAVY;SOURCES;RUNTIME;STEPS;CUDA")
+    cmake_parse_arguments(PARSE_ARGV 1 arg MODEL_ONLY "" "ENGINES;MODEL;SEEDS;HEAVY;SOURCES;RUNTIME;STEPS;CUDA")
     set(program ${name}_tests)
     tl_add_program(${program}
         SOURCES ${arg_SOURCES} RUNTIME ${arg_RUNTIME} STEPS ${arg_STEPS} CUDA ${arg_CUDA} LINK tailloop_shim)
@@ -38,6 +39,10 @@ function(tl_add_scenarios name)
     if(heavy)
         _tl_add_scenario_test(${name}.heavy ${program}_model ${heavy} heavy)
     endif()
+    foreach(seed IN LISTS arg_SEEDS)
+        _tl_add_scenario_test(${name}.seed_${seed} ${program}_model cdp/*:graph/*:persistent/*-${heavy} heavy)
+        set_tests_properties(${name}.seed_${seed} PROPERTIES ENVIRONMENT TAILLOOP_MODEL_SEED=${seed})
+    endforeach()
     foreach(engine IN LISTS arg_ENGINES)
         set(label "")
         if(NOT arg_MODEL_ONLY AND NOT engine MATCHES "^(cpu|serial)$")

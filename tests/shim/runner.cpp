@@ -1,4 +1,5 @@
-// Runs every scenario of the program on each of its engines. Exits with 77 if all were skipped.
+// Runs every scenario of the program on each of its engines. Exits with 77 if all were skipped, and fails if
+// the filter matches none.
 #include "scenario.h"
 
 #include <cstdarg>
@@ -107,6 +108,10 @@ int main(int argc, char **argv)
                 register_test(scenario, static_cast<tl_engine>(engine));
     const int status = RUN_ALL_TESTS();
     const testing::UnitTest &tests = *testing::UnitTest::GetInstance();
+    if (tests.test_to_run_count() == 0 && !GTEST_FLAG_GET(list_tests)) {
+        std::fprintf(stderr, "no scenario matches the filter %s\n", GTEST_FLAG_GET(filter).c_str());
+        return 1;
+    }
     const bool all_skipped = tests.skipped_test_count() > 0 && tests.successful_test_count() == 0;
     return status == 0 && all_skipped ? 77 : status;
 }

@@ -29,3 +29,18 @@ SCENARIO(every_allocation_may_fail, ON_CPU)
     }
     allocations_include_mappings(false);
 }
+
+SCENARIO(new_sources_and_guesses_take_no_more_memory, ON_CPU)
+{
+    solve_case *test = new_case(context, 7, 5, 0, TL_WALL);
+    test->f.array = random_array(test->count, 1);
+    tl_solver *solver = solver_for(test);
+    const int64_t live = allocations_live();
+    for (int i = 0; i < 100; i++) {
+        CHECK_OK(tl_solver_set_rhs(solver, test->f));
+        CHECK_OK(tl_solver_set_guess(solver, test->f));
+        CHECK_OK(tl_solver_balance(solver, &(tl_balance){.size = sizeof(tl_balance)}));
+    }
+    CHECK_EQUAL(allocations_live(), live);
+    tl_solver_destroy(solver);
+}

@@ -2,6 +2,7 @@
 
 #include <device_model/intrinsics.h>
 
+#include <cfenv>
 #include <cstdio>
 
 #include "fibre.h"
@@ -208,9 +209,14 @@ BlockState run_block(Block *chosen)
     if (block->at_barrier.size() == block->alive)
         block->ready.swap(block->at_barrier);
 
+    /* A card knows nothing of the rounding mode of the thread that waits for it. */
+    std::fenv_t hosts;
+    std::fegetenv(&hosts);
+    std::fesetenv(FE_DFL_ENV);
     in_device_code = true;
     leave(host_fibre());
     in_device_code = false;
+    std::fesetenv(&hosts);
 
     if (fault.error != cudaSuccess)
         raise_fault(std::exchange(fault.error, cudaSuccess),

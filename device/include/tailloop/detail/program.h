@@ -125,8 +125,8 @@ typedef struct tl_counts {
 
 /* A loop's words in pinned memory. Each has one writer: the host for the first two, else the scheduler. */
 typedef struct tl_board {
-    int32_t cancel;
-    uint32_t epoch; /* counts fresh runs, so that progress of the last one is not taken for this one's */
+    int32_t cancels; /* counts the calls of tl_cancel() */
+    uint32_t epoch;  /* counts fresh runs, so that progress of the last one is not taken for this one's */
     int32_t flag;
     uint64_t sequence;       /* epoch << 32 | publications, whose lowest bit picks the pair */
     uint64_t progress[2][2]; /* an iteration, and the bits of a value */
@@ -187,6 +187,7 @@ typedef struct tl_settings {
     int32_t serial;
     uint32_t epoch;
     int32_t reload_count, condition_count;
+    int32_t cancels_served;    /* any other count on the board stops the run */
     int64_t time_limit, slice; /* nanoseconds, or 0 */
 } tl_settings;
 
@@ -215,6 +216,7 @@ typedef struct tl_state {
 /* The explicit end of a launch, in pinned memory. The serial number is written last. */
 typedef struct tl_report {
     int32_t serial;
+    int32_t cancels; /* the board's count; a later one is for the next run */
     tl_state state;
     void *addresses[TL_MAX_SWAPPED];
 } tl_report;

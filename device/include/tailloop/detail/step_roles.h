@@ -9,7 +9,9 @@
 #include <tailloop/detail/each.h>
 #include <tailloop/detail/maths.h>
 
-#if defined(__FAST_MATH__) && (defined(TL_STEPS_CPU) || defined(TL_STEPS_GPU))
+/* The GPU half of a build without CUDA is C, and holds no arithmetic. */
+#if (defined(__FAST_MATH__) || __FINITE_MATH_ONLY__) && \
+    (defined(TL_STEPS_CPU) || (defined(TL_STEPS_GPU) && defined(__cplusplus)))
 #error "fast maths changes the bits of a step: compile steps files without it"
 #endif
 

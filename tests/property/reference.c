@@ -1,0 +1,126 @@
+/* Loops, blocks, swaps, host calls and the stop rule. */
+#include "reference.h"
+
+#include <math.h>
+
+entry *reference_loop(const reference *state, const tl_loop *name)
+{
+    entry *found = state->entries;
+    while (found->self != name)
+        found++;
+    return found;
+}
+
+int64_t reference_count(const reference_field *field)
+{
+    return field->size[0] * field->size[1] * field->size[2] * field->size[3];
+}
+
+void *reference_element(const reference_field *field, int64_t n)
+{
+    int64_t offset = 0;
+    for (int axis = 0; axis < 4; n /= field->size[axis++])
+        offset += n % field->size[axis] * field->stride[axis];
+    return field->data + (size_t)offset * field->element;
+}
+
+static void swap(const reference_field *first, const reference_field *second)
+{
+    for (int64_t n = 0; n < reference_count(first); n++) {
+        double *one = reference_element(first, n), *other = reference_element(second, n);
+        const double kept = *one;
+        *one = *other;
+        *other = kept;
+    }
+}
+
+/* What host_call() in draw_loops.c does. */
+static void call(reference *state, int64_t iteration)
+{
+    const reference_field *field = &state->fields[state->calls % state->swappable];
+    double *middle = reference_element(field, reference_count(field) / 2);
+    for (int i = 0; i < SCALARS; i++)
+        state->seen_by_calls = churn(state->seen_by_calls + (double)iteration, state->scalars[i] + *middle);
+    *middle = state->scalars[state->calls++ % SCALARS] = state->seen_by_calls;
+}
+
+static tl_reason check(const reference *state, entry *loop, double *first_value)
+{
+    const tl_stop *stop = &loop->stop;
+    loop->result.checks++;
+    if (loop->kind == UNTIL_FLAG)
+        return loop->flag ? TL_CONVERGED : TL_NOT_STOPPED;
+    const double value = loop->result.value = state->scalars[loop->scalars[0]];
+    if (loop->result.checks == 1)
+        *first_value = value;
+    const double scale = stop->reference ? state->scalars[loop->scalars[1]] : *first_value;
+    if (!isfinite(value) || !isfinite(scale))
+        return TL_NON_FINITE;
+    if (value <= fmax(stop->atol, stop->rtol * scale))
+        return TL_CONVERGED;
+    return stop->divergence > 0 && value > stop->divergence * scale ? TL_DIVERGED : TL_NOT_STOPPED;
+}
+
+/* Both return the reason of an inner loop that stops the whole run, and else TL_NOT_STOPPED. */
+static tl_reason run_loop(reference *state, entry *loop);
+
+// NOLINTNEXTLINE(misc-no-recursion)
+static tl_reason run_items(reference *state, const entry *holder, int64_t iteration, bool on_entry)
+{
+    tl_reason failure = TL_NOT_STOPPED;
+    for (entry *item = state->entries; item < state->entries + state->entry_count && !failure; item++) {
+        if (item->holder != holder->self || (item->kind == BEFORE) != on_entry)
+            continue;
+        if (item->kind == STEP)
+            reference_step(state, item);
+        else if (item->kind == SWAP)
+            swap(&state->fields[item->fields[0]], &state->fields[item->fields[1]]);
+        else if (item->kind == CALL)
+            call(state, iteration);
+        else if (item->kind == REPEAT || item->kind == UNTIL || item->kind == UNTIL_FLAG)
+            failure = run_loop(state, item);
+        else if (item->kind == BEFORE || (item->kind == EVERY && (iteration + 1) % item->number == 0) ||
+                 (item->kind == WHEN && state->scalars[item->scalars[0]] != 0))
+            failure = run_items(state, item, iteration, false);
+    }
+    return failure;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+static tl_reason run_loop(reference *state, entry *loop)
+{
+    const tl_stop *stop = &loop->stop;
+    const bool counted = loop->kind == REPEAT;
+    const int64_t cap = counted                                    ? loop->number
+                        : stop->max_iterations == TL_NO_ITERATIONS ? 0
+                                                                   : stop->max_iterations;
+    const int64_t every = stop->check_every ? stop->check_every : 1;
+    tl_result *result = &loop->result;
+    *result = (tl_result){
+        .value = NAN, .entries = result->entries + 1, .total_iterations = result->total_iterations};
+    loop->flag = 0;
+    double first_value = NAN;
+
+    tl_reason failure = run_items(state, loop, 0, true);
+    while (!failure) {
+        const int64_t done = result->iterations;
+        if (!counted && (done == 0 ? stop->check_first : done % every == 0 || done == cap))
+            result->reason = check(state, loop, &first_value);
+        if (!result->reason && done == cap)
+            result->reason = counted ? TL_COMPLETED : TL_MAX_ITERATIONS;
+        if (result->reason)
+            return result->reason == TL_CONVERGED || counted || stop->allow_failure ? TL_NOT_STOPPED
+                                                                                    : result->reason;
+        failure = run_items(state, loop, done, false);
+        result->iterations += !failure;
+        result->total_iterations += !failure;
+    }
+    return result->reason = failure;
+}
+
+void reference_run(reference *state)
+{
+    for (int i = 0; i < state->entry_count; i++)
+        state->entries[i].result = (tl_result){.value = NAN};
+    run_loop(state, state->entries);
+}
