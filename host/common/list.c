@@ -40,9 +40,9 @@ tl_status tl_list_extend(void *items, int32_t *count, int32_t *capacity, size_t 
 
 static struct tl_numbered *slot_of(const tl_numbering *numbers, const void *thing)
 {
-    size_t at = (size_t)((uintptr_t)thing * UINT64_C(0x9e3779b97f4a7c15) >> 32) % numbers->capacity;
+    size_t at = (size_t)((uintptr_t)thing * UINT64_C(0x9e3779b97f4a7c15) >> 32) & (numbers->capacity - 1);
     while (numbers->slots[at].thing && numbers->slots[at].thing != thing)
-        at = (at + 1) % numbers->capacity;
+        at = (at + 1) & (numbers->capacity - 1);
     return &numbers->slots[at];
 }
 
@@ -54,7 +54,8 @@ int32_t tl_find_number(const tl_numbering *numbers, const void *thing)
 tl_status tl_give_number(tl_numbering *numbers, const void *thing, int32_t number)
 {
     if (2 * numbers->count >= numbers->capacity) {
-        tl_numbering larger = {.count = numbers->count, .capacity = 2 * numbers->capacity + 64};
+        tl_numbering larger = {.count = numbers->count,
+                               .capacity = numbers->capacity ? 2 * numbers->capacity : 64};
         if (!(larger.slots = tl_zeroed(larger.capacity, sizeof *larger.slots)))
             return TL_ERROR_MEMORY;
         for (size_t i = 0; i < numbers->capacity; i++)

@@ -27,7 +27,7 @@ typedef struct tl_numbering {
         const void *thing;
         int32_t number;
     } * slots;
-    size_t count, capacity;
+    size_t count, capacity; /* a power of two */
 } tl_numbering;
 
 /* Gives -1 for a thing that has no number. */

@@ -29,7 +29,8 @@ static void return_slots(tl_context *context)
 
 static tl_status reserve_slots(tl_context *context)
 {
-    const size_t slots = reserved_slots[context->options.device] += SLOTS_FOR_A_RUN;
+    const size_t slots =
+        atomic_fetch_add(&reserved_slots[context->options.device], SLOTS_FOR_A_RUN) + SLOTS_FOR_A_RUN;
     tl_status status;
     TL_ON_GPU(context->options.device, status,
               tl_raise_limit(cudaLimitDevRuntimePendingLaunchCount, slots, 2 * slots,
