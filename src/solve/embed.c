@@ -56,11 +56,18 @@ static tl_loop *add_solve(tl_loop *loop, tl_solver *solver, tl_field *f, tl_fiel
     return inner;
 }
 
+/* A refusal is remembered under the argument that was not at fault, by which a second try is known: the
+ * solver if the fields were wrong, and else u. */
 tl_loop *tl_solver_add_to_loop(tl_solver *solver, tl_loop *loop, tl_field *f, tl_field *u)
 {
     const fenv_t callers = tl_solve_enter();
-    const bool fits = check_solver(solver) && check_field(&solver->system, "f", f) &&
-                      check_field(&solver->system, "u", u) && tl_solve_use_source_array(&solver->system);
-    tl_loop *inner = fits ? add_solve(loop, solver, f, u) : NULL;
-    return tl_loop_remember(loop, solver, tl_solve_leave(&callers, inner != NULL)) == TL_OK ? inner : NULL;
+    const bool usable = check_solver(solver);
+    const bool fits = usable && check_field(&solver->system, "f", f) && check_field(&solver->system, "u", u);
+    tl_loop *inner =
+        fits && tl_solve_use_source_array(&solver->system) ? add_solve(loop, solver, f, u) : NULL;
+    const tl_status status = tl_solve_leave(&callers, inner != NULL);
+    if (inner)
+        tl_loop_remember(loop, solver, TL_OK);
+    return tl_loop_remember(loop, usable && !fits ? (void *)solver : (void *)u, status) == TL_OK ? inner
+                                                                                                 : NULL;
 }

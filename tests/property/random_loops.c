@@ -83,8 +83,9 @@ static bool is_as_expected(const struct world *world)
     for (int i = 0; same && i < world->field_count; i++) {
         const reference_field *field = &expected->fields[i];
         char *values = malloc(bytes_of(world->fields[i].handle));
-        for (int64_t n = 0; n < reference_count(field); n++)
-            memcpy(values + (size_t)n * field->element, reference_element(field, n), field->element);
+        for (int64_t n = 0; n < reference_count(field); n += field->size[0])
+            memcpy(values + (size_t)n * field->element, reference_element(field, n),
+                   (size_t)field->size[0] * field->element);
         same = CHECK_FIELD(world->fields[i].handle, values) || shim_fail(HERE, "that was field %d", i);
         free(values);
     }

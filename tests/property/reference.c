@@ -26,11 +26,13 @@ void *reference_element(const reference_field *field, int64_t n)
 
 static void swap(const reference_field *first, const reference_field *second)
 {
-    for (int64_t n = 0; n < reference_count(first); n++) {
+    for (int64_t n = 0; n < reference_count(first); n += first->size[0]) {
         double *one = reference_element(first, n), *other = reference_element(second, n);
-        const double kept = *one;
-        *one = *other;
-        *other = kept;
+        for (int64_t x = 0; x < first->size[0]; x++) {
+            const double kept = one[x];
+            one[x] = other[x];
+            other[x] = kept;
+        }
     }
 }
 

@@ -22,6 +22,26 @@ SCENARIO(a_loop_that_a_solver_refused_does_not_run, ON_CPU)
     tl_solver_destroy(solver);
 }
 
+SCENARIO(another_solver_for_the_same_field_mends_a_refusal, ON_CPU)
+{
+    solve_case *test = new_case(context, 7, 5, 0, TL_WALL);
+    tl_solver *lasting = solver_for(test);
+    test->options.single_use = true;
+    tl_solver *unfit = solver_for(test);
+    tl_field *u = tl_field_create(context, TL_F64, (tl_shape){.x = 7, .y = 5}),
+             *other = tl_field_create_like(u);
+    tl_loop *time = tl_loop_create(context, "time");
+    tl_loop_repeat(time, 1);
+    CHECK(!tl_solver_add_to_loop(unfit, time, u, u));
+    CHECK(tl_solver_add_to_loop(lasting, time, other, other));
+    CHECK_REFUSED(tl_run(time, NULL), TL_ERROR_ARGUMENT, "single use");
+    CHECK(tl_solver_add_to_loop(lasting, time, u, u));
+    CHECK_OK(tl_run(time, NULL));
+    tl_loop_destroy(time);
+    tl_solver_destroy(lasting);
+    tl_solver_destroy(unfit);
+}
+
 SCENARIO(a_balance_is_that_of_the_present_guess_and_sources, ON_CPU | ON_CDP)
 {
     solve_case *test = new_case(context, 16, 16, 0, TL_WALL);

@@ -186,7 +186,8 @@ const char *tl_solver_explain(tl_solver *solver, tl_format format);
 /* Adds a whole solve to a loop of yours in the solver's context. It reads f and the guess u, fields or views
  * of the grid's shape and the solver's precision, and leaves the solution in u. The sources of a floating
  * region are balanced without a check. Returns the loop that iterates, for tl_loop_result(). Destroy your
- * loop before the solver. After a refusal the loop does not run, until this solver has been added to it. */
+ * loop before the solver. After a refusal the loop does not run, until a second try succeeds: this solver
+ * with other fields, or another solver for this u. */
 tl_loop *tl_solver_add_to_loop(tl_solver *solver, tl_loop *loop, tl_field *f, tl_field *u);
 
 #pragma GCC visibility pop
