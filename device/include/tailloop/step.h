@@ -89,7 +89,8 @@
 
 /* A step has up to four fast CPU loops for each of three instruction sets, beside a general loop that gives
  * the same bits. A file of very many steps compiles faster with fewer: define TL_AVX2_ONLY before it includes
- * this header, and define TL_FAST_LOOPS anew before any step, as the loops that the following steps need. */
+ * this header, and define TL_FAST_LOOPS anew before any step, as the loops that the following steps need.
+ * With 0, a GPU thread also takes only one point at a time. */
 enum { TL_PLAIN_LOOP = 1, TL_REDUCING_LOOP = 2, TL_COLOURED_LOOP = 4 };
 #ifndef TL_FAST_LOOPS
 #define TL_FAST_LOOPS (TL_PLAIN_LOOP | TL_REDUCING_LOOP | TL_COLOURED_LOOP)

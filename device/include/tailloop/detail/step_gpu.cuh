@@ -117,7 +117,9 @@ template <int points, tl_kind kind, typename Element> struct tl_held {
     struct tl_solo_##name {                                                                                  \
         static constexpr int declarations = TL_COUNT(__VA_ARGS__), fields = 0 TL_FOR(TL_TALLY, __VA_ARGS__); \
         static constexpr bool scalar = fields == 0 && !TL_REDUCES(__VA_ARGS__);                              \
-        static constexpr int tl_at_once = fields == 0 || fields > 8 ? 1 : fields > 4 ? 2 : 4;                \
+        static constexpr int tl_at_once = fields == 0 || fields > 8 || (TL_FAST_LOOPS) == 0 ? 1              \
+                                          : fields > 4                                      ? 2              \
+                                                                                            : 4;                                                  \
         template <typename Strip>                                                                            \
         static __device__ __forceinline__ void run(const tl_site *tl_at, const Strip *tl_part)               \
         {                                                                                                    \

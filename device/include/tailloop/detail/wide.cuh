@@ -13,8 +13,8 @@ __device__ void tl_finish_stage(const tl_program *program, const tl_stage *stage
 /* Scalars holds only a module's scalar steps. They are inlined, as ptxas is sparing with registers only in a
  * kernel, and a kernel has as many as any function that it calls. */
 template <typename Scalars>
-TL_INLINE void tl_end_launch(const tl_program *program, const tl_ending &ending, const tl_frame *frame,
-                             int32_t live)
+static __device__ __forceinline__ void tl_end_launch(const tl_program *program, const tl_ending &ending,
+                                                     const tl_frame *frame, int32_t live)
 {
     if (ending.count == 0 || (ending.lazy && !live) || !tl_is_last_block(program->ticket))
         return;
