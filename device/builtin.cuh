@@ -10,7 +10,7 @@ typedef struct tl_fork_argument {
     tl_frame frame;
 } tl_fork_argument;
 
-__global__ void tl_launcher(const tl_program *program);
+extern "C" __global__ void tl_launcher(const tl_program *program);
 __global__ void tl_fork(const __grid_constant__ tl_fork_argument fork);
 
 #endif

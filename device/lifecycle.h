@@ -52,12 +52,16 @@ TL_INLINE void tl_fail_run(tl_state *state, int32_t error)
 }
 
 /* When the run has stopped: lists the exchanges that bring each field whose address the user holds back to
- * that address, and renames the buffers as if they were done. Returns their number. */
+ * that address, and renames the buffers as if they were done. A shadow gets its own buffer back in the same
+ * way, also before a host call. Returns their number. */
 TL_ROUTINE int32_t tl_plan_exchanges(const tl_program *program)
 {
     tl_state *state = program->state;
     void *const *buffers = program->tables.buffers;
-    for (int32_t field = 0; state->end == TL_STOPPED && field < program->swapped_count; field++) {
+    const int32_t count = state->end == TL_STOPPED  ? program->swapped_count
+                          : state->end == TL_PARKED ? program->shadow_count
+                                                    : 0;
+    for (int32_t field = program->swapped_count - count; field < program->swapped_count; field++) {
         void *home = program->swapped[field].home, *now = buffers[state->frame.slot[field]];
         for (int32_t other = 0; home && home != now && other < program->swapped_count; other++) {
             if (buffers[state->frame.slot[other]] != home)

@@ -36,7 +36,7 @@ TL_INLINE void tl_swap_slots(tl_frame *frame, int32_t first, int32_t second)
  * each load before the next store, so this loads many words at a time. */
 TL_INLINE void tl_copy_aligned(void *to, const void *from, size_t bytes)
 {
-#ifdef __NVCC__
+#ifdef TL_FOR_A_CARD
     enum { AT_ONCE = 8 };
     uint64_t *target = (uint64_t *)to;
     const uint64_t *source = (const uint64_t *)from;

@@ -145,7 +145,7 @@ __device__ void tl_relaunch(const tl_program *program, tl_link link)
     tl_write_report(program);
 }
 
-__global__ void tl_launcher(const tl_program *program)
+extern "C" __global__ void tl_launcher(const tl_program *program)
 {
     tl_begin(program);
     tl_next_block(program, TL_NO_MODULE, false);

@@ -13,6 +13,10 @@ TL_INLINE void tl_advance(tl_state *state, const tl_op *op)
     state->position++;
     state->work += op->work * (op->kind == TL_OP_WIDE ? state->frame.repeats : 1);
     state->passes += op->kind == TL_OP_BLOCK ? 0 : op->count;
+    if (op->flips && (state->frame.repeats - 1) / op->depth % 2 == 0)
+        for (uint32_t rest = op->flips, field = 0; rest; rest >>= 1, field++)
+            if (rest & 1)
+                tl_swap_slots(&state->frame, (int32_t)field, (int32_t)field + op->to_shadow);
 }
 
 TL_ROUTINE void tl_enter_loop(const tl_program *program, int32_t index)
@@ -40,32 +44,36 @@ TL_INLINE void tl_begin_iteration(const tl_program *program, const tl_op *test)
     tl_state *state = program->state;
     const tl_loop_layout *loop = &program->loops[test->loop];
     if (loop->lazy || loop->most_repeats > 1) {
-        const int64_t left =
-            tl_until_next_stop(&program->rules[test->loop], program->counts[test->loop].iterations);
-        const int32_t most = state->stopping ? 1 : loop->most_repeats;
-        state->frame.repeats = left < most ? (int32_t)left : most;
+        const int64_t done = program->counts[test->loop].iterations;
+        const int64_t left = tl_until_next_stop(&program->rules[test->loop], done);
+        int64_t most = state->stopping ? 1 : loop->most_repeats;
+        if (loop->rare_period && loop->rare_period - done % loop->rare_period < most)
+            most = loop->rare_period - done % loop->rare_period;
+        state->frame.repeats = (int32_t)(left < most ? left : most);
         state->frame.live = !loop->lazy || left <= most || state->stopping;
     }
     state->work += test->work;
     state->position++;
 }
 
-TL_INLINE void tl_end_iteration(const tl_program *program, int32_t index)
+TL_INLINE void tl_count_iterations(const tl_program *program, int32_t index, int32_t count)
+{
+    tl_counts *counts = &program->counts[index];
+    counts->iterations += count;
+    counts->total_iterations += count;
+    program->state->frame.iteration[program->loops[index].depth] = counts->iterations;
+}
+
+/* Behind a launch that has repeated: counts all its iterations but the last, and does their swaps, which lie
+ * at `op`. What is left is an ordinary iteration. */
+TL_INLINE void tl_catch_up(const tl_program *program, const tl_op *op)
 {
     tl_frame *frame = &program->state->frame;
-    const tl_loop_layout *loop = &program->loops[index];
-    tl_counts *counts = &program->counts[index];
-    counts->iterations += frame->repeats;
-    counts->total_iterations += frame->repeats;
-    frame->iteration[loop->depth] = counts->iterations;
-    /* The SWAP ops after a launch that repeats have run only once. They lie just before this op. */
-    if (frame->repeats > 1)
-        for (int32_t turns = (frame->repeats - 1) % loop->period; turns > 0; turns--)
-            for (int32_t at = loop->test; at < program->state->position; at++)
-                if (program->ops[at].kind == TL_OP_SWAP)
-                    tl_swap_slots(frame, program->ops[at].swapped[0], program->ops[at].swapped[1]);
+    tl_count_iterations(program, op->loop, frame->repeats - 1);
+    for (int32_t turns = (frame->repeats - 1) % program->loops[op->loop].period; turns > 0; turns--)
+        for (const tl_op *swap = op; swap->kind == TL_OP_SWAP; swap++)
+            tl_swap_slots(frame, swap->swapped[0], swap->swapped[1]);
     frame->repeats = 1;
-    program->state->position = loop->test;
 }
 
 TL_ROUTINE const tl_op *tl_walk(const tl_program *program)
@@ -73,6 +81,8 @@ TL_ROUTINE const tl_op *tl_walk(const tl_program *program)
     tl_state *state = program->state;
     for (;;) {
         const tl_op *op = &program->ops[state->position];
+        if (state->frame.repeats > 1 && op->kind != TL_OP_WIDE)
+            tl_catch_up(program, op);
         const tl_rule *rule = &program->rules[op->loop];
         const int64_t done = program->counts[op->loop].iterations;
         switch (op->kind) {
@@ -96,7 +106,8 @@ TL_ROUTINE const tl_op *tl_walk(const tl_program *program)
                 return op;
             break;
         case TL_OP_NEXT:
-            tl_end_iteration(program, op->loop);
+            tl_count_iterations(program, op->loop, 1);
+            state->position = program->loops[op->loop].test;
             break;
         case TL_OP_EVERY:
             state->position = (done + 1) % op->period == 0 ? state->position + 1 : op->target;

@@ -1,19 +1,30 @@
+# A compiled plan is built from the files of device/, so the library holds their text.
+file(GLOB_RECURSE device_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/device/*.h ${PROJECT_SOURCE_DIR}/device/*.cu ${PROJECT_SOURCE_DIR}/device/*.cuh)
+add_custom_command(OUTPUT library_files.c DEPENDS ${device_files} ${TAILLOOP_EMBED_SCRIPT} VERBATIM
+    COMMAND ${CMAKE_COMMAND} "-DFILES=${device_files}" -DFOLDER=${PROJECT_SOURCE_DIR}/device -DOUTPUT=library_files.c
+        -P ${TAILLOOP_EMBED_SCRIPT})
+
 tl_add_library(tailloop_core
     SOURCES
         common/error.c common/escape.c common/forks.c common/handle_pool.c common/list.c common/text.c
-        handles/add_kernel.c handles/add_step.c handles/belongings.c handles/box.c handles/field.c handles/loop.c
-        handles/progress.c handles/rule.c handles/transfer.c
-        planner/access.c planner/across.c planner/emit.c planner/explain.c planner/lower.c planner/nodes.c
-        planner/passes.c planner/place.c planner/survey.c planner/tiling.c planner/wording.c
-        engines/batch.c engines/cpu.c engines/cpu_memory.c engines/cpu_walk.c engines/executable.c engines/fold.c
-        engines/queue.c engines/serial.c engines/sweep.c engines/team.c
-        runs/open.c runs/plan.c runs/result.c runs/run.c
+        handles/add_kernel.c handles/add_named.c handles/add_step.c handles/belongings.c handles/box.c handles/field.c
+        handles/loop.c handles/progress.c handles/replica.c handles/rule.c handles/transfer.c
+        planner/access.c planner/across.c planner/areas.c planner/emit.c planner/explain.c planner/halo.c
+        planner/lower.c planner/nodes.c planner/passes.c planner/place.c planner/shadows.c planner/survey.c
+        planner/tiling.c planner/wording.c
+        compiler/cache.c compiler/cases.c compiler/cc.c compiler/disk.c compiler/fusion.c compiler/generate.c
+        compiler/operands.c compiler/point.c compiler/policy.c compiler/sources.c compiler/target_cpu.c
+        compiler/target_gpu.c compiler/target_halo.c compiler/text_steps.c compiler/units.c library_files.c
+        engines/batch.c engines/cpu.c engines/cpu_code.c engines/cpu_memory.c engines/cpu_walk.c engines/executable.c
+        engines/fold.c engines/queue.c engines/serial.c engines/sweep.c engines/team.c
+        runs/describe.c runs/emit.c runs/fastest.c runs/open.c runs/plan.c runs/result.c runs/run.c runs/start.c
     RUNTIME
-        engines/cdp.c engines/gpu_code.c engines/gpu_device.c engines/gpu_kernel.c engines/gpu_memory.c
-        engines/gpu_pinned.c engines/gpu_run.c engines/graph.c engines/host.c engines/persistent.c
+        compiler/nvrtc.c engines/cdp.c engines/gpu_code.c engines/gpu_compiled.c engines/gpu_device.c
+        engines/gpu_kernel.c engines/gpu_memory.c engines/gpu_pinned.c engines/gpu_run.c engines/graph.c
+        engines/host.c engines/persistent.c
     CUDA ../device/builtin.cu ../device/driver.cu ../device/finish.cu ../device/scheduler.cu
     INCLUDE include ../device/include
-    LINK Threads::Threads m)
+    LINK Threads::Threads m ${CMAKE_DL_LIBS})
 set_source_files_properties(engines/fold.c engines/serial.c PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 _tailloop_register_limit(tailloop_core 128 register_limit)
 set_source_files_properties(../device/driver.cu ../device/scheduler.cu PROPERTIES COMPILE_OPTIONS "${register_limit}")
@@ -26,8 +37,15 @@ foreach(target tailloop_core_objects tailloop_core tailloop_core_model)
         target_include_directories(${target} PRIVATE ../device)
     endif()
 endforeach()
-if(NOT TAILLOOP_HAS_CUDA)
+if(TAILLOOP_HAS_CUDA)
+    target_compile_definitions(tailloop_core PRIVATE
+        TL_CUDA_FOLDER="${CUDAToolkit_LIBRARY_DIR}" TL_CUDA_MAJOR="${CUDAToolkit_VERSION_MAJOR}")
+else()
     target_sources(tailloop_core PRIVATE engines/no_cuda.c)
+endif()
+if(TARGET tailloop_core_model)
+    target_compile_definitions(tailloop_core_model PRIVATE
+        TL_CUDA_FOLDER="${PROJECT_BINARY_DIR}/tests/model" TL_CUDA_MAJOR="model")
 endif()
 if(NOT TAILLOOP_CDP)
     target_compile_definitions(tailloop_core_headers INTERFACE TL_WITHOUT_CDP)

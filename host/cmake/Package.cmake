@@ -17,7 +17,7 @@ install(EXPORT tailloop NAMESPACE tailloop:: FILE tailloop-targets.cmake DESTINA
 
 configure_file(host/cmake/tailloop-config.cmake.in tailloop-config.cmake @ONLY)
 write_basic_package_version_file(tailloop-config-version.cmake COMPATIBILITY SameMajorVersion)
-install(FILES host/cmake/TailloopFunctions.cmake ${PROJECT_BINARY_DIR}/tailloop-config.cmake
+install(FILES host/cmake/TailloopFunctions.cmake host/cmake/EmbedText.cmake ${PROJECT_BINARY_DIR}/tailloop-config.cmake
         ${PROJECT_BINARY_DIR}/tailloop-config-version.cmake DESTINATION ${package_folder})
 
 # What nvcc needs to compile and link for the architectures that the archives hold.

@@ -1,5 +1,6 @@
 # tailloop_add_steps(<target> <steps file>...)
 #     Compiles each steps file for the CPU and for the GPU, with the flags that make both give the same bits.
+#     It also embeds the file's text, so that plans can be compiled at run time.
 #     TAILLOOP_EXTRA_STEP_FLAGS comes last for the C compiler, so -O0 there makes steps quick to build and debug.
 # tailloop_add_kernels(<target> <.cu file>...)
 #     Compiles files of kernels so that the scheduler can launch them.
@@ -10,6 +11,8 @@ set(TAILLOOP_EXACT_FLAGS -fno-fast-math -ffp-contract=off CACHE INTERNAL "")
 set(TAILLOOP_CPU_STEP_FLAGS -O3 ${TAILLOOP_EXACT_FLAGS} -fno-math-errno -fno-trapping-math CACHE INTERNAL "")
 set(TAILLOOP_GPU_STEP_FLAGS -fmad=false -prec-div=true -prec-sqrt=true -ftz=false -D_CG_LIMIT_INCLUDED_DEPENDENCIES
     CACHE INTERNAL "")
+
+set(TAILLOOP_EMBED_SCRIPT ${CMAKE_CURRENT_LIST_DIR}/EmbedText.cmake CACHE INTERNAL "")
 
 # Adds to a target a source file that includes another, so that one file can be compiled in several ways.
 function(_tailloop_add_wrapper target file suffix first_line)
@@ -35,13 +38,33 @@ function(_tailloop_gcc_arithmetic result)
     set(${result} ${flags} PARENT_SCOPE)
 endfunction()
 
+# Makes the header that holds a steps file's text. The rule has a target of its own, as `target` may belong to
+# another directory.
+function(_tailloop_embed_steps target file result)
+    cmake_path(ABSOLUTE_PATH file NORMALIZE)
+    string(MD5 hash "${file}")
+    string(SUBSTRING ${hash} 0 6 hash)
+    set(${result} "${CMAKE_CURRENT_BINARY_DIR}/${target}.steps/text-${hash}.h")
+    if(TARGET ${target}_text_${hash})
+        return(PROPAGATE ${result})
+    endif()
+    add_custom_command(OUTPUT "${${result}}" DEPENDS "${file}" "${TAILLOOP_EMBED_SCRIPT}" DEPFILE "${${result}}.d" VERBATIM
+        COMMAND ${CMAKE_COMMAND} "-DSTEPS=${file}" "-DOUTPUT=${${result}}"
+            "-DINCLUDES=$<FILTER:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,EXCLUDE,^/usr/include/?$>"
+            -P "${TAILLOOP_EMBED_SCRIPT}")
+    add_custom_target(${target}_text_${hash} DEPENDS "${${result}}")
+    add_dependencies(${target} ${target}_text_${hash})
+    return(PROPAGATE ${result})
+endfunction()
+
 # A short loop that straddles two cache lines of code can take twice as long. Clang unrolls by itself.
 function(_tailloop_add_cpu_steps target file)
     if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
         set(layout -falign-loops=64 -funroll-loops --param=max-unroll-times=4 --param=max-unrolled-insns=48)
     endif()
     _tailloop_gcc_arithmetic(arithmetic)
-    _tailloop_add_wrapper(${target} "${file}" cpu.c "#define TL_STEPS_CPU" ${layout} ${arithmetic}
+    _tailloop_embed_steps(${target} "${file}" text)
+    _tailloop_add_wrapper(${target} "${file}" cpu.c "#define TL_STEPS_CPU\n#include \"${text}\"" ${layout} ${arithmetic}
         ${TAILLOOP_CPU_STEP_FLAGS} ${TAILLOOP_EXTRA_STEP_FLAGS})
 endfunction()
 

@@ -96,12 +96,17 @@ const char *tl_reason_name(tl_reason reason)
     RETURN_NAME(TL_REASONS, reason);
 }
 
+const char *tl_compile_name(tl_compile mode)
+{
+    RETURN_NAME(TL_COMPILE_MODES, mode);
+}
+
 tl_status tl_engine_from_name(const char *name, tl_engine *engine)
 {
     if (!name || !engine)
         return tl_missing("the engine's name or the place for its number");
-    for (tl_engine known = 0; tl_engine_name(known); known++)
-        if (strcmp(name, tl_engine_name(known)) == 0) {
+    for (tl_engine known = 0; known <= TL_ENGINE_FASTEST; known++)
+        if (tl_engine_name(known) && strcmp(name, tl_engine_name(known)) == 0) {
             *engine = known;
             return TL_OK;
         }

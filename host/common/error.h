@@ -28,6 +28,7 @@ typedef enum tl_handle_kind {
     TL_CONTEXT_HANDLE,
     TL_FIELD_HANDLE,
     TL_LOOP_HANDLE,
+    TL_STEP_HANDLE,
     TL_HANDLE_KINDS
 } tl_handle_kind;
 

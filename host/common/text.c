@@ -9,6 +9,13 @@
 
 enum { LONGEST_PIECE = 2048 };
 
+tl_status tl_check_format(tl_format format)
+{
+    if (format != TL_FORMAT_TEXT && format != TL_FORMAT_JSON && format != TL_FORMAT_DOT)
+        return tl_fail(TL_ERROR_ARGUMENT, "there is no format number %d", (int)format);
+    return TL_OK;
+}
+
 void tl_restart_text(tl_text *text, tl_format format)
 {
     text->characters.count = 0;
@@ -16,7 +23,7 @@ void tl_restart_text(tl_text *text, tl_format format)
     text->failed = false;
 }
 
-static void append(tl_text *text, const char *piece, size_t length)
+void tl_put_all(tl_text *text, const char *piece, size_t length)
 {
     const int32_t end = text->characters.count;
     text->failed = text->failed || TL_EXTEND(text->characters, length + 1) != TL_OK;
@@ -33,7 +40,7 @@ void tl_put(tl_text *text, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(piece, sizeof piece, format, arguments);
     va_end(arguments);
-    append(text, piece, strlen(piece));
+    tl_put_all(text, piece, strlen(piece));
 }
 
 void tl_say(tl_text *text, const char *format, ...)

@@ -116,13 +116,13 @@ static bool may_join(const tl_batch *batch, const tl_outline *outline, const int
            lie_alike(largest, leads ? batch->largest : outline, axis);
 }
 
-bool tl_batch_add(tl_batch *batch, int32_t group, const tl_frame *frame)
+bool tl_batch_add(tl_batch *batch, int32_t group, int32_t depth, const tl_frame *frame)
 {
     const tl_outline *outline = &batch->executable->schedule->outlines.items[group];
     int64_t skew[3] = {0, 0, 0};
     if (batch->count == 0) {
         batch->number++;
-        batch->work = batch->point_bytes = batch->task_count = 0;
+        batch->work = batch->point_bytes = batch->task_count = batch->repeats = 0;
         batch->skew[0] = batch->skew[1] = batch->skew[2] = 0;
         batch->largest = outline;
         batch->hull = outline->bounds;
@@ -135,14 +135,16 @@ bool tl_batch_add(tl_batch *batch, int32_t group, const tl_frame *frame)
     advance_fronts(batch, outline, frame, skew);
     tl_entry *entry = &batch->entries[batch->count++];
     entry->group = group;
+    entry->depth = depth;
     memcpy(&entry->frame, frame, batch->slot_bytes);
     memcpy(entry->frame.iteration, frame->iteration, batch->iteration_bytes);
     for (int axis = 0; axis < 3; axis++) {
         entry->skew[axis] = skew[axis];
         batch->skew[axis] = tl_greatest(batch->skew[axis], skew[axis]);
     }
-    batch->work += outline->work;
-    batch->task_count += batch->executable->schedule->groups.items[group].task_count;
+    batch->work += outline->work * frame->repeats;
+    batch->repeats += frame->repeats;
+    batch->task_count += batch->executable->schedule->groups.items[group].task_count * frame->repeats;
     batch->largest = outline->points > batch->largest->points ? outline : batch->largest;
     return true;
 }

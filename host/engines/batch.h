@@ -2,6 +2,7 @@
 #ifndef TAILLOOP_ENGINES_BATCH_H
 #define TAILLOOP_ENGINES_BATCH_H
 
+#include "compiled/scope.h"
 #include "cpu_side.h"
 
 #include <stdatomic.h>
@@ -12,6 +13,7 @@ enum { TL_BATCH_GROUPS = 128 };
  * for all that it depends on to be done. */
 typedef struct tl_entry {
     _Alignas(64) int32_t group;
+    int32_t depth; /* of its loop, if it repeats */
     int64_t skew[3];
     tl_frame frame;
 } tl_entry;
@@ -34,6 +36,8 @@ typedef struct tl_seam {
 typedef struct tl_batch {
     const tl_executable *executable;
     const tl_cpu_task *tasks;
+    tl_group_function *const *compiled; /* which take their place, unless it is NULL */
+    void *library;
     tl_fold_function *fold;
     tl_front *fronts; /* for each space */
     tl_seam *seams;   /* for each thread */
@@ -41,7 +45,7 @@ typedef struct tl_batch {
     size_t slot_bytes, iteration_bytes; /* the parts of a frame that this program uses */
 
     uint64_t number;
-    int32_t count, task_count;
+    int32_t count, task_count, repeats;
     int64_t work, point_bytes;
     const tl_outline *largest;
     tl_box hull;
@@ -55,7 +59,7 @@ typedef struct tl_batch {
 } tl_batch;
 
 /* False if the group cannot join, and the batch must be run first. An empty batch takes any. */
-bool tl_batch_add(tl_batch *batch, int32_t group, const tl_frame *frame);
+bool tl_batch_add(tl_batch *batch, int32_t group, int32_t depth, const tl_frame *frame);
 
 /* The axis that is shared out among threads, and the number of threads that this much work is worth. */
 int tl_split_axis(const tl_box *bounds, int threads);
@@ -63,6 +67,10 @@ int tl_parts_for(const tl_box *bounds, int axis, int threads, int64_t work);
 
 /* Runs the batch, and empties it. */
 void tl_sweep(tl_batch *batch);
+
+/* These give the batch compiled code, if the executable's mode asks for it now. */
+tl_status tl_compile_before_run(tl_executable *executable, tl_batch *batch);
+void tl_compile_if_it_repays(tl_executable *executable, tl_batch *batch);
 
 int tl_widest_vectors(void);
 tl_fold_function *tl_fold_for(int vector_bits);

@@ -40,20 +40,20 @@ static tl_status reserve_slots(tl_context *context)
     return status;
 }
 
+/* Of each module, each kernel is loaded once. */
 static tl_status load_module(const tl_executable *executable, int32_t module)
 {
     const tl_schedule *schedule = executable->schedule;
-    const void *const *kernels = tl_code_of(schedule, module)->host_addresses;
     bool loaded[TL_FIRST_SOLO + TL_MAX_DECLARATIONS] = {false};
     for (const tl_op *op = schedule->ops.items; op < schedule->ops.items + schedule->ops.count; op++) {
         if (op->kind != TL_OP_WIDE || op->module != module)
             continue;
         const int32_t entry = schedule->wides.items[op->wide].entry;
         if (!loaded[entry])
-            TL_TRY(tl_load_child(executable->context, kernels[entry]));
-        loaded[entry] = true;
+            TL_TRY(tl_load_child(executable->context, tl_kernel_of(executable, op)));
+        loaded[entry] = !schedule->tuning.compiled;
     }
-    return tl_load_child(executable->context, kernels[TL_RELAUNCHER]);
+    return tl_load_child(executable->context, tl_driver_of(executable, module, TL_RELAUNCHER));
 }
 
 static tl_status load_children(tl_executable *executable)
@@ -61,13 +61,13 @@ static tl_status load_children(tl_executable *executable)
     for (int32_t module = 0; module < tl_module_count(executable->schedule); module++)
         TL_TRY(load_module(executable, module));
     TL_TRY(tl_load_child(executable->context, tl_builtin_code.host_addresses[TL_FORK]));
-    TL_TRY(tl_load_child(executable->context, tl_builtin_code.host_addresses[TL_RESTORE]));
-    return tl_make_room_on_stack(tl_builtin_code.host_addresses[TL_LAUNCHER]);
+    TL_TRY(tl_load_child(executable->context, tl_gpu_part_of(executable)->restorer));
+    return tl_make_room_on_stack(tl_gpu_part_of(executable)->launcher);
 }
 
 static tl_status start(tl_executable *executable)
 {
-    return tl_launch_kernel(executable, tl_builtin_code.host_addresses[TL_LAUNCHER], 1, 1,
+    return tl_launch_kernel(executable, tl_gpu_part_of(executable)->launcher, 1, 1,
                             (void *[]){&executable->engine_program});
 }
 
@@ -82,6 +82,7 @@ const tl_engine_class tl_cdp_engine = {.backend = &tl_gpu_backend,
                                                   .forks = true,
                                                   .drives_in_blocks = true,
                                                   .repeats = true,
+.halos = true,
                                                   .poll_work = TL_GPU_POLL_WORK,
                                                   .fork_is_launch = true,
                                                   .small_rounds = 72},

@@ -4,6 +4,7 @@
 #include "team.h"
 
 #include "board.h"
+#include <dlfcn.h>
 #include <stdlib.h>
 
 typedef struct cpu_part {
@@ -20,6 +21,7 @@ static tl_status drain(tl_executable *executable)
         return TL_OK;
     tl_sweep(batch);
     program->state->passes++;
+    tl_compile_if_it_repays(executable, batch);
     /* The count of work cannot know how slow a step is, so a stop that is waiting brings the next poll
      * forward. */
     if (tl_stop_request(program, program->settings->time_limit ? tl_device_nanoseconds() : 0))
@@ -43,7 +45,7 @@ static tl_status run(tl_executable *executable, const tl_op *op)
             tl_finish_on_host(&executable->program, &schedule->finishes.items[i], batch->fold);
         }
         for (int32_t group = stage->first_group; group < stage->first_group + stage->group_count; group++)
-            while (!tl_batch_add(batch, group, &state->frame))
+            while (!tl_batch_add(batch, group, stage->depth, &state->frame))
                 drain(executable);
     }
     return schedule->tuning.fuses ? TL_OK : drain(executable);
@@ -62,7 +64,7 @@ static tl_status prepare(tl_executable *executable)
     const tl_schedule *schedule = executable->schedule;
     static const tl_executor executor = {.run = run, .drain = drain};
     tl_context *context = executable->context;
-    const int threads = context->options.threads, bits = context->options.vector_bits;
+    const int threads = schedule->tuning.threads, bits = context->options.vector_bits;
     const size_t seam_bytes = (size_t)threads * sizeof(tl_seam),
                  front_bytes = (size_t)tl_space_count(schedule) * sizeof(tl_front);
     const size_t bytes =
@@ -85,11 +87,14 @@ static tl_status prepare(tl_executable *executable)
     batch->tasks = tasks;
     batch->slot_bytes = offsetof(tl_frame, slot) + (size_t)schedule->swapped_count;
     batch->iteration_bytes = (size_t)executable->program.depth_count * sizeof(int64_t);
-    return TL_OK;
+    return tl_compile_before_run(executable, batch);
 }
 
 static void discard(tl_executable *executable)
 {
+    void *library = ((cpu_part *)executable->engine_data)->batch.library;
+    if (library)
+        dlclose(library);
     executable->context->backend->release(executable->context, TL_ON_ENGINE, executable->engine_data,
                                           ((cpu_part *)executable->engine_data)->bytes);
 }
@@ -116,7 +121,8 @@ static void close_cpu(tl_context *context)
 
 const tl_engine_class tl_cpu_engine = {
     .backend = &tl_cpu_backend,
-    .tuning = {.fuses = true, .small_rounds = 288, .poll_work = (int64_t)1 << 31},
+    /* A tile is a quarter of a small L2 cache, which also holds what lies around it. */
+    .tuning = {.fuses = true, .tile_bytes = 128 << 10, .small_rounds = 288, .poll_work = (int64_t)1 << 31},
     .open = open_cpu,
     .close = close_cpu,
     .prepare = prepare,

@@ -1,15 +1,19 @@
 /* What an engine is, and the executable that it makes of a schedule.
  *
  * A new engine is a file here, a line in host/CMakeLists.txt, and an entry in TL_ENGINES (tailloop.h) and in
- * the table of runs/open.c. One for a GPU also needs its stand-in in no_cuda.c. */
+ * the table of runs/plan.c. One for a GPU also needs its stand-in in no_cuda.c. */
 #ifndef TAILLOOP_ENGINES_ENGINE_H
 #define TAILLOOP_ENGINES_ENGINE_H
 
-#include "planner/schedule.h"
+#include "compiler/policy.h"
 
 typedef struct tl_executable {
     const tl_schedule *schedule;
     tl_context *context;
+    const struct tl_engine_class *class;
+    tl_compiling compiling;
+    tl_request *request; /* for the code of a GPU's compiled schedule, while it is made */
+    tl_record shadows[TL_MOST_SHADOWS];
     /* The image is the engine's own copy of the schedule's tables, with room for a run's state: one block of
      * pinned memory, and on a GPU a second on the device. The first `settings_bytes` change with each start.
      */
@@ -45,8 +49,10 @@ typedef struct tl_engine_class {
 extern const tl_engine_class tl_cdp_engine, tl_graph_engine, tl_persistent_engine, tl_host_engine,
     tl_cpu_engine, tl_serial_engine;
 
-/* For the context's engine. The executable is the caller's to free, also after a failure. */
-tl_status tl_make_executable(const tl_schedule *schedule, tl_executable **made);
+/* The executable is the caller's to free, also after a failure. TL_PENDING means that its code would need a build,
+ * which the request does not allow. */
+tl_status tl_make_executable(const tl_schedule *schedule, const tl_engine_class *class, tl_compiling compiling,
+                             tl_request *request, tl_executable **made);
 void tl_free_executable(tl_executable *executable);
 
 /* Where the host may write a table that the program only reads. */

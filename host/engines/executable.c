@@ -126,21 +126,31 @@ tl_status tl_send_image(tl_executable *executable, const void *in_image, size_t 
 
 /* The copy reads the pinned image only when the stream comes to it. By then a start may have written its
  * settings there, which does no harm: that start sends them again. */
-tl_status tl_make_executable(const tl_schedule *schedule, tl_executable **made)
+tl_status tl_make_executable(const tl_schedule *schedule, const tl_engine_class *class, tl_compiling compiling,
+ tl_request *request, tl_executable **made)
 {
     tl_executable *executable = *made = tl_zeroed(1, sizeof *executable);
     if (!executable)
         return TL_ERROR_MEMORY;
     executable->schedule = schedule;
+    executable->class = class;
+    executable->compiling = compiling;
+    executable->request = request;
     executable->context = schedule->loops.items[0]->context;
     executable->program = (tl_program){.loop_count = schedule->loops.count,
                                        .swapped_count = schedule->swapped_count,
+                                       .shadow_count = schedule->shadow_count,
                                        .depth_count = depth_count_of(schedule),
                                        .block_threads = block_threads_of(schedule),
                                        .restore_blocks = restore_blocks_of(schedule),
                                        .poll_work = schedule->tuning.poll_work};
     TL_TRY(make_image(executable));
-    TL_TRY(executable->context->class->prepare(executable));
+    TL_TRY(class->prepare(executable));
+    for (int32_t i = 0; i < schedule->shadow_count; i++) {
+        tl_record *shadow = &executable->shadows[i];
+        shadow->bytes = schedule->fields.items[i].field->bytes;
+        TL_TRY(executable->context->backend->allocate(executable->context, TL_ON_ENGINE, shadow->bytes, &shadow->memory));
+    }
     const ptrdiff_t place_of_program = (const char *)executable->engine_program - executable->engine_image;
     memcpy(executable->image + place_of_program, &executable->on_engine, sizeof executable->on_engine);
     return tl_send_image(executable, executable->image, executable->image_bytes);
@@ -154,7 +164,9 @@ void tl_free_executable(tl_executable *executable)
     const tl_backend *backend = context->backend;
     const tl_program *program = &executable->program;
     if (executable->engine_data)
-        context->class->discard(executable);
+        executable->class->discard(executable);
+    for (int32_t i = 0; i < TL_MOST_SHADOWS && executable->shadows[i].memory; i++)
+        backend->release(context, TL_ON_ENGINE, executable->shadows[i].memory, executable->shadows[i].bytes);
     for (int32_t i = 0; executable->image && i < program->loop_count; i++)
         if (program->loops[i].history)
             backend->release(context, TL_PINNED, program->loops[i].history,

@@ -47,6 +47,8 @@ typedef struct tl_gpu_context {
 } tl_gpu_context;
 #define TL_LIST_BYTES ((1 + TL_FIRST_SOLO + TL_MAX_DECLARATIONS) * sizeof(void *))
 cudaError_t tl_wait_aside(const tl_context *context);
+/* Runs one thread of a kernel with one argument there, and waits. */
+cudaError_t tl_run_aside(const tl_context *context, const void *kernel, void *argument);
 
 /* Checks that the kernels of `code` share the library's device link, and gives their device
  * addresses. `name` is for the message. */
@@ -68,6 +70,11 @@ typedef struct tl_gpu_part {
     size_t order_bytes;
     int64_t host_launches; /* of this run */
     unsigned blocks;       /* of the persistent kernel */
+    const void *launcher, *restorer;
+    /* Of a compiled plan, which has its own two of those on cdp. */
+    tl_blob code;
+    struct CUlib_st *library;
+    const void *driver, **launches;
     bool running;          /* launched, and not yet seen to end */
 } tl_gpu_part;
 
@@ -89,7 +96,13 @@ void tl_discard_gpu(tl_executable *executable);
 tl_status tl_launch_gpu(tl_executable *executable, bool blocking);
 tl_status tl_wait_for_gpu(tl_executable *executable, double seconds, tl_cost *cost);
 
-const tl_gpu_code *tl_code_of(const tl_schedule *schedule, int32_t module);
+/* Gives TL_PENDING if the code would need a build that the executable's request does not allow. */
+tl_status tl_load_compiled(tl_executable *executable);
+void tl_unload_compiled(tl_gpu_part *gpu);
+
+/* Host addresses. `which` is TL_RELAUNCHER, TL_GRAPH_DRIVER or TL_PERSISTENT. */
+const void *tl_driver_of(const tl_executable *executable, int32_t module, int which);
+const void *tl_kernel_of(const tl_executable *executable, const tl_op *launch);
 
 /* A launch as the host makes it, into a stream or a graph. */
 typedef struct tl_host_launch {

@@ -7,7 +7,7 @@
 /* Above a kernel's own frames lie those of the device runtime, whose size CUDA does not tell. */
 enum { STACK_MARGIN = 1024 };
 
-static cudaError_t run_aside(const tl_context *context, const void *kernel, void *argument)
+cudaError_t tl_run_aside(const tl_context *context, const void *kernel, void *argument)
 {
     const dim3 one = tl_dim3(1, 1, 1);
     const cudaError_t error = cudaLaunchKernel(kernel, one, one, &argument, 0, context->gpu->aside);
@@ -23,10 +23,10 @@ tl_status tl_load_code(tl_context *context, const tl_gpu_code *code, const char 
         TL_TRY(context->backend->allocate(context, TL_PINNED, TL_LIST_BYTES, (void **)&gpu->list));
     if (!gpu->anchor) {
         TL_TRY(
-            tl_cuda(run_aside(context, tl_builtin_code.lister, &gpu->list), "listing the library's kernels"));
+            tl_cuda(tl_run_aside(context, tl_builtin_code.lister, &gpu->list), "listing the library's kernels"));
         gpu->anchor = gpu->list[0];
     }
-    const cudaError_t error = run_aside(context, code->lister, &gpu->list);
+    const cudaError_t error = tl_run_aside(context, code->lister, &gpu->list);
     /* A link that has a runtime of its own does not even share its kernels' host addresses. */
     if (error == cudaErrorInvalidDeviceFunction || error == cudaErrorInvalidResourceHandle ||
         (error == cudaSuccess && gpu->list[0] != gpu->anchor)) {
@@ -79,5 +79,5 @@ tl_status tl_load_child(const tl_context *context, const void *kernel)
 {
     static char zeros[TL_MAX_ARGUMENT_BYTES];
     TL_TRY(tl_make_room_on_stack(kernel));
-    return tl_cuda(run_aside(context, kernel, zeros), "an empty launch, to load a kernel,");
+    return tl_cuda(tl_run_aside(context, kernel, zeros), "an empty launch, to load a kernel,");
 }

@@ -5,26 +5,37 @@
 
 #include <stdlib.h>
 
-const tl_gpu_code *tl_code_of(const tl_schedule *schedule, int32_t module)
+static const tl_gpu_code *code_of(const tl_schedule *schedule, int32_t module)
 {
     return schedule->modules.count ? schedule->modules.items[module]->gpu : &tl_empty_module_code;
+}
+
+const void *tl_driver_of(const tl_executable *executable, int32_t module, int which)
+{
+    return executable->schedule->tuning.compiled ? tl_gpu_part_of(executable)->driver
+                                                 : code_of(executable->schedule, module)->host_addresses[which];
+}
+
+const void *tl_kernel_of(const tl_executable *executable, const tl_op *launch)
+{
+    const tl_schedule *schedule = executable->schedule;
+    return schedule->tuning.compiled
+               ? tl_gpu_part_of(executable)->launches[launch->wide]
+               : code_of(schedule, launch->module)->host_addresses[schedule->wides.items[launch->wide].entry];
 }
 
 static tl_status load_module(tl_executable *executable, int32_t module)
 {
     const tl_schedule *schedule = executable->schedule;
     void *addresses[TL_FIRST_SOLO + TL_MAX_DECLARATIONS];
-    TL_TRY(tl_load_code(executable->context, tl_code_of(schedule, module), "module",
+    TL_TRY(tl_load_code(executable->context, code_of(schedule, module), "module",
                         schedule->modules.count ? schedule->modules.items[module]->name : "", addresses));
     ((void **)tl_writable(executable, executable->program.relaunchers))[module] = addresses[TL_RELAUNCHER];
     for (const tl_op *op = schedule->ops.items; op < schedule->ops.items + schedule->ops.count; op++) {
         if (op->kind != TL_OP_WIDE || op->module != module)
             continue;
         tl_wide *wide = tl_writable(executable, &executable->program.wides[op->wide]);
-        tl_pass *pass = tl_writable(executable, executable->program.passes + wide->call.arguments);
         wide->call.kernel = addresses[wide->entry];
-        pass->program = executable->engine_program;
-        pass->tables = executable->on_engine.tables;
     }
     return TL_OK;
 }
@@ -32,14 +43,24 @@ static tl_status load_module(tl_executable *executable, int32_t module)
 static tl_status prepare_here(tl_executable *executable, tl_status (*build)(tl_executable *executable))
 {
     tl_gpu_part *gpu = executable->engine_data;
+    const tl_schedule *schedule = executable->schedule;
     void *addresses[TL_BUILTIN_KERNELS];
     TL_TRY(TL_CUDA(cudaEventCreate(&gpu->began)));
     TL_TRY(TL_CUDA(cudaEventCreate(&gpu->ended)));
     TL_TRY(tl_load_code(executable->context, &tl_builtin_code, "the library", "tailloop", addresses));
     executable->on_engine.fork_kernel = addresses[TL_FORK];
     executable->on_engine.restore_kernel = addresses[TL_RESTORE];
-    for (int32_t module = 0; module < tl_module_count(executable->schedule); module++)
+    gpu->launcher = tl_builtin_code.host_addresses[TL_LAUNCHER];
+    gpu->restorer = tl_builtin_code.host_addresses[TL_RESTORE];
+    if (schedule->tuning.compiled)
+        TL_TRY(tl_load_compiled(executable));
+    for (int32_t module = 0; !schedule->tuning.compiled && module < tl_module_count(schedule); module++)
         TL_TRY(load_module(executable, module));
+    for (int32_t i = 0; i < schedule->wides.count; i++) {
+        tl_pass *pass = tl_writable(executable, executable->program.passes + schedule->wides.items[i].call.arguments);
+        pass->program = executable->engine_program;
+        pass->tables = executable->on_engine.tables;
+    }
     return build ? build(executable) : TL_OK;
 }
 
@@ -69,6 +90,7 @@ void tl_discard_gpu(tl_executable *executable)
 {
     tl_gpu_part *gpu = executable->engine_data;
     tl_destroy_graph(gpu);
+    tl_unload_compiled(gpu);
     bool failed = gpu->began && cudaEventDestroy(gpu->began) != cudaSuccess;
     failed |= gpu->ended && cudaEventDestroy(gpu->ended) != cudaSuccess;
     if (failed)
@@ -181,7 +203,7 @@ void tl_describe_launch(const tl_executable *executable, const tl_op *op, int32_
     const tl_schedule *schedule = executable->schedule;
     if (op->kind == TL_OP_WIDE) {
         const tl_wide *wide = &schedule->wides.items[op->wide];
-        launch->kernel = tl_code_of(schedule, op->module)->host_addresses[wide->entry];
+        launch->kernel = tl_kernel_of(executable, op);
         set_grid(launch, &wide->call);
         memcpy(launch->packed, executable->program.passes + wide->call.arguments,
                (size_t)wide->call.argument_bytes);

@@ -7,6 +7,12 @@ static tl_status absent(int device)
     return tl_fail(TL_ERROR_UNAVAILABLE, "this build of tailloop was made without CUDA");
 }
 
+tl_status tl_build_cuda(const tl_sources *sources, tl_cuda_target target, tl_blob *cubin, tl_text *log)
+{
+    (void)sources, (void)target, (void)cubin, (void)log;
+    return absent(0);
+}
+
 int tl_device_count(void)
 {
     return 0;

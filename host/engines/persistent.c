@@ -11,11 +11,6 @@ static tl_status probe(int device)
     return TL_OK;
 }
 
-static const void *kernel_of(const tl_schedule *schedule)
-{
-    return tl_code_of(schedule, 0)->host_addresses[TL_PERSISTENT];
-}
-
 /* All blocks must be resident at once, and more than the widest stage can use would only slow the barriers. A
  * stage first gives a tile to each multiprocessor, and then fills their blocks. */
 static tl_status size_grid(tl_executable *executable)
@@ -25,9 +20,11 @@ static tl_status size_grid(tl_executable *executable)
     int resident;
     int64_t tiles = 1;
     TL_TRY(TL_CUDA(
-        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel_of(schedule), TL_BLOCK_THREADS, 0)));
+        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, tl_driver_of(executable, 0, TL_PERSISTENT), TL_BLOCK_THREADS, 0)));
     for (const tl_op *op = schedule->ops.items; op < schedule->ops.items + schedule->ops.count; op++)
-        if (op->kind == TL_OP_WIDE)
+        if (tl_halo_of(schedule, op))
+            tiles = tl_greatest(tiles, tl_tile_count(tl_halo_of(schedule, op)) * (TL_BLOCK_THREADS / TL_LANES));
+        else if (op->kind == TL_OP_WIDE)
             tiles = tl_greatest(tiles, schedule->stages.items[op->first].tiles);
     const int64_t wanted =
         tl_greatest(tl_least(tiles, multiprocessors), tl_divide_up(tiles, TL_BLOCK_THREADS / TL_LANES));
@@ -44,7 +41,7 @@ static tl_status start(tl_executable *executable)
     const dim3 grid = tl_dim3(tl_gpu_part_of(executable)->blocks, 1, 1),
                block = tl_dim3(TL_BLOCK_THREADS, 1, 1);
     tl_gpu_part_of(executable)->host_launches++;
-    return TL_CUDA(cudaLaunchCooperativeKernel(kernel_of(executable->schedule), grid, block,
+    return TL_CUDA(cudaLaunchCooperativeKernel(tl_driver_of(executable, 0, TL_PERSISTENT), grid, block,
                                                (void *[]){&executable->engine_program}, 0,
                                                executable->context->options.stream));
 }
@@ -61,7 +58,7 @@ static tl_status prepare(tl_executable *executable)
         return tl_fail(TL_ERROR_UNSUPPORTED,
                        "the persistent engine runs the steps of one module, and this loop has some of \"%s\" "
                        "and of \"%s\": "
-                       "list them in one TL_MODULE, or use cdp or graph",
+                       "list them in one TL_MODULE, compile the plan, or use cdp or graph",
                        schedule->modules.items[0]->name, schedule->modules.items[1]->name);
     return tl_prepare_gpu(executable, size_grid, start);
 }
@@ -72,6 +69,8 @@ const tl_engine_class tl_persistent_engine = {.backend = &tl_gpu_backend,
                                                          .forks = true,
                                                          .drives_in_blocks = true,
                                                          .repeats = true,
+.halos = true,
+.resident = true,
                                                          .poll_work = TL_GPU_POLL_WORK,
                                                          .small_rounds = 32},
                                               .probe = probe,

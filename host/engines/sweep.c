@@ -1,15 +1,13 @@
 /* Runs a batch: each thread takes a band of the grid, and crosses it in tiles that stay in its cache.
  *
  *     later groups      \      /\      /      A band narrows by each group's skew, so it needs nothing from
- * its \    /  \    /       neighbours. The seam between two bands widens to match, and is done first group
- * ____\__/____\__/____    by the thread that finishes its band second.
+ *                    \    /  \    /       its neighbours. The seam between two bands widens to match, and is
+ *     first group ____\__/____\__/____    done by the thread that finishes its band second.
  *
  * Tiles lean backwards by the same skews, so all that a tile needs lies in the tiles before it. */
 #include "batch.h"
 #include "team.h"
 
-/* A quarter of a small L2 cache, which also holds what lies around the tile. */
-enum { TILE_BYTES = 128 << 10 };
 enum { MANY_GROUPS = 8 };
 
 /* Along the batch's axis, a group's share runs from `from + lean * skew` to `to - lean * skew`. */
@@ -17,26 +15,45 @@ typedef struct piece {
     int64_t from, to, lean;
 } piece;
 
-static void run_group(const tl_batch *batch, const tl_entry *entry, const int64_t begin[3],
-                      const int64_t end[3])
+static void run_tasks(const tl_batch *batch, const tl_entry *entry, const tl_region *part, int32_t repeat)
 {
     const tl_program *program = &batch->executable->program;
     const tl_group *group = &program->tables.groups[entry->group];
-    const int64_t *shift = batch->executable->schedule->outlines.items[entry->group].shift;
     for (int32_t index = group->first_task; index < group->first_task + group->task_count; index++) {
         const tl_box *box = &program->tables.tasks[index].box;
         tl_region region = {.unit_stride = batch->tasks[index].unit_stride, .fold = batch->fold};
         bool empty = false;
         for (int axis = 2; axis >= 0 && !empty; axis--) {
-            region.begin[axis] = tl_greatest(begin[axis] - shift[axis], box->begin[axis]);
-            region.end[axis] = tl_least(end[axis] - shift[axis], box->end[axis]);
+            region.begin[axis] = tl_greatest(part->begin[axis], box->begin[axis]);
+            region.end[axis] = tl_least(part->end[axis], box->end[axis]);
             empty = region.begin[axis] >= region.end[axis];
         }
         if (empty)
             continue;
-        const tl_site site = tl_site_of(program, index, &entry->frame);
+        tl_site site = tl_site_of(program, index, &entry->frame);
+        site.repeat = repeat;
+        site.depth = entry->depth;
+        site.live = site.live && repeat == entry->frame.repeats - 1;
         batch->tasks[index].run(&site, &region);
     }
+}
+
+static void run_group(const tl_batch *batch, const tl_entry *entry, const int64_t begin[3],
+                      const int64_t end[3])
+{
+    const int64_t *shift = batch->executable->schedule->outlines.items[entry->group].shift;
+    tl_region part = {.fold = batch->fold};
+    for (int axis = 0; axis < 3; axis++) {
+        part.begin[axis] = begin[axis] - shift[axis];
+        part.end[axis] = end[axis] - shift[axis];
+    }
+    if (batch->compiled) {
+        const tl_scope at = tl_scope_of(&batch->executable->program, &entry->frame);
+        batch->compiled[entry->group](&at, &part);
+        return;
+    }
+    for (int32_t repeat = 0; repeat < entry->frame.repeats; repeat++)
+        run_tasks(batch, entry, &part, repeat);
 }
 
 static void run_tile(const tl_batch *batch, piece share, const int64_t corner[3])
@@ -116,7 +133,7 @@ static void choose_tiles(tl_batch *batch)
         points *= (double)size[axis];
         batch->tile[axis] = 0;
     }
-    int64_t room = tl_greatest(TILE_BYTES / tl_greatest(batch->point_bytes, 8), TL_CHUNK);
+    int64_t room = tl_greatest(batch->executable->schedule->tuning.tile_bytes / tl_greatest(batch->point_bytes, 8), TL_CHUNK);
     /* Groups that lie far apart would leave most of the tiles empty. */
     if (points <= 2.0 * (double)room * batch->parts || points > 16.0 * (double)batch->largest->points ||
         (batch->task_count == 1 && size[2] == 1))
@@ -142,7 +159,7 @@ void tl_sweep(tl_batch *batch)
     const int threads = batch->parts;
     if (threads == 1) {
         run_band(batch, 0);
-    } else if (batch->skew[batch->axis] == 0 && batch->count >= MANY_GROUPS) {
+    } else if (batch->skew[batch->axis] == 0 && batch->repeats >= MANY_GROUPS) {
         batch->parts = (int)tl_greatest(
             threads, tl_parts_for(&batch->largest->bounds, batch->axis, 16 * threads, batch->work / 16));
         atomic_store(&batch->next_part, 0);

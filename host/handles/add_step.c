@@ -90,19 +90,24 @@ static tl_status bind(const tl_loop *loop, tl_item *item, int index, const char 
                                          : TL_OK;
 }
 
+size_t tl_bindings_size(const tl_step *step)
+{
+    const tl_declaration *last = &step->declarations()[step->declaration_count - 1];
+    return last->binding + last->size + sizeof(void *);
+}
+
 /* A value keeps the offset that it had in the struct of bindings. */
 static tl_status fill_step(const tl_loop *loop, tl_item *item, const char *bindings)
 {
     const tl_step *step = item->step;
     if (!step || !bindings)
-        return tl_missing(step ? "the struct of bindings" : "the step");
-    if (loop->context->backend->on_gpu && step->module->gpu->count == 0)
+        return step ? tl_missing("the struct of bindings") : tl_missing_handle(TL_STEP_HANDLE, "the step");
+    if (loop->context->backend->on_gpu && step->module->gpu->count == 0 && !step->module->given_as_text)
         return tl_fail(TL_ERROR_UNSUPPORTED,
                        "step \"%s\" was compiled for the CPU only: compile its steps file with nvcc too",
                        step->name);
-    const tl_declaration *declarations = step->declarations(),
-                         *last = &declarations[step->declaration_count - 1];
-    TL_TRY(tl_open_item(item, step->declaration_count, last->binding + last->size));
+    const tl_declaration *declarations = step->declarations();
+    TL_TRY(tl_open_item(item, step->declaration_count, tl_bindings_size(step)));
     /* A field that could not be created makes an empty box too, and is the better thing to report. */
     for (int i = 0; i < step->declaration_count && declarations[i].type && item->box.end[0] == 0; i++)
         if (!*(tl_field *const *)(const void *)(bindings + declarations[i].binding))

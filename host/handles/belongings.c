@@ -66,8 +66,12 @@ tl_status tl_loop_remember(tl_loop *loop, const void *adder, tl_status status)
     return tl_keep_failure(&owner->refusals.items[index].failure, status);
 }
 
-tl_status tl_check_built(const tl_loop *loop)
+tl_status tl_check_ready(const tl_loop *loop)
 {
+    TL_TRY(tl_check_idle(loop));
+    if (loop->parent)
+        return TL_FAIL(TL_ERROR_ARGUMENT, "\"%s\" is inside loop \"%s\": plan and run that one", loop->name,
+                       loop->root->name);
     const tl_program_owner *owner = loop->root->owner;
     for (int32_t i = 0; i < owner->refusals.count && owner->building.status == TL_OK; i++)
         TL_TRY(tl_raise_failure(&owner->refusals.items[i].failure));
@@ -85,4 +89,5 @@ void tl_release_belongings(tl_loop *loop)
     free(owner->records.items);
     free(owner->fields.items);
     free(owner->refusals.items);
+    free(owner->explanation.characters.items);
 }

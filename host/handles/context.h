@@ -36,13 +36,19 @@ typedef struct tl_backend {
     tl_status (*find_argument)(tl_context *context, const tl_kernel *kernel, int index, size_t *position);
 } tl_backend;
 
+/* A shared object that lives as long as its context, at the start of a block from malloc(). */
+typedef struct tl_owned_code {
+    void *library;
+    struct tl_owned_code *next;
+} tl_owned_code;
+
 struct tl_context {
     tl_engine engine;
     const struct tl_engine_class *class;
     const tl_backend *backend;
     tl_options options; /* with the defaults filled in */
     char why[1100];
-    int64_t small_rounds; /* the engine's, unless the environment gives another */
+    int64_t small_rounds; /* from the environment, or 0 */
     bool owns_stream, watchdog;
     int multiprocessors;
     size_t allocated; /* on the CPU, where untouched memory does not show as used */
@@ -52,6 +58,7 @@ struct tl_context {
 
     int forks; /* when it was made */
     tl_handle_pool handles;
+    tl_owned_code *code;
     tl_field *fields;           /* without their views */
     tl_loop *loops;             /* the outermost ones */
     struct tl_run_record *runs; /* started and not yet collected, oldest first */

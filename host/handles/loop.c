@@ -132,7 +132,10 @@ static tl_status furnish(tl_loop *loop, const char *name)
     if (loop->parent)
         return append_item(loop->parent, &(tl_item){.kind = TL_ITEM_LOOP, .child = loop});
     loop->owner = tl_zeroed(1, sizeof *loop->owner);
-    return loop->owner ? TL_OK : TL_ERROR_MEMORY;
+    if (!loop->owner)
+        return TL_ERROR_MEMORY;
+    loop->owner->compile = context->options.compile;
+    return TL_OK;
 }
 
 static tl_loop *refuse(tl_loop *parent, tl_status status)

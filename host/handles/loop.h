@@ -2,6 +2,7 @@
 #ifndef TAILLOOP_LOOP_H
 #define TAILLOOP_LOOP_H
 
+#include "common/text.h"
 #include "declaration.h"
 
 /* What one declaration of a step, or one argument of a kernel, was given. */
@@ -71,7 +72,10 @@ typedef struct tl_program_owner {
     int64_t time_limit;
     int32_t cancels_served; /* those that came before the end of the last run */
     bool running;           /* from a start until tl_wait() hands over the result */
+    tl_compile compile;
+    double run_seconds; /* of all its runs */
     struct tl_plan_data *plan;
+    tl_text explanation;
     TL_LIST(tl_record) records;
     TL_LIST(tl_field *) fields;   /* its own views and scalars */
     TL_LIST(tl_refusal) refusals; /* from tl_loop_remember() */
@@ -106,8 +110,9 @@ tl_status tl_check_idle(const tl_loop *loop);
 /* Remembers an error in building the loop, and returns `status`. */
 tl_status tl_built(tl_loop *loop, tl_status status);
 
-/* Raises the first error that is remembered. */
-tl_status tl_check_built(const tl_loop *loop);
+/* Refuses what cannot be planned now, and raises the first error that is remembered. */
+tl_status tl_check_ready(const tl_loop *loop);
+tl_status tl_check_compile(tl_compile mode);
 
 /* Allocates an item's bindings and bytes. */
 tl_status tl_open_item(tl_item *item, int binding_count, size_t byte_count);
@@ -117,6 +122,8 @@ tl_status tl_close_item(tl_loop *loop, tl_item *item, tl_status status);
 /* Finds the loop that `given` counts for, and refuses one that does not hold `holder`. */
 tl_status tl_find_enclosing(const tl_loop *holder, const tl_loop *given, const char *what, tl_loop **found);
 
+/* Enough for a step's struct of bindings, and for any of its values at their offsets there. */
+size_t tl_bindings_size(const tl_step *step);
 const char *tl_item_name(const tl_item *item);
 int64_t tl_box_points(const tl_box *box);
 

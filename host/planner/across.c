@@ -85,13 +85,34 @@ static int32_t period_of(const uint8_t *permutation, int32_t count)
     return 0;
 }
 
+/* Follows the every-blocks from `op` on. Gives the greatest common divisor of their periods, 0 if there are
+ * none, and 1 if anything else comes before the end of the iteration. */
+static int64_t rare_period_of(const tl_schedule *schedule, const tl_op *op)
+{
+    int64_t period = 0;
+    for (; op->kind == TL_OP_EVERY; op = &schedule->ops.items[op->target])
+        period = tl_common_divisor(period, op->period);
+    return op->kind == TL_OP_NEXT ? period : 1;
+}
+
+static int64_t repeats_between_polls(const tl_schedule *schedule, const tl_op *launch)
+{
+    int64_t work = 1;
+    for (int32_t g = schedule->stages.items[launch->first].first_group; g < tl_end_of_groups(schedule, launch); g++)
+        work += schedule->outlines.items[g].work;
+    return tl_least(tl_divide_up(schedule->tuning.poll_work, work), MOST_REPEATS);
+}
+
 tl_status tl_allow_repeats(tl_schedule *schedule, tl_loop_layout *layout)
 {
-    const tl_op *launch = &schedule->ops.items[layout->test + 1];
+    const tl_tuning *tuning = &schedule->tuning;
+    tl_op *launch = &schedule->ops.items[layout->test + 1];
     const tl_op *op = launch + 1;
-    if (!schedule->tuning.fuses || !schedule->tuning.repeats || launch->kind != TL_OP_WIDE ||
+    if (!tuning->fuses || !(tuning->repeats || tuning->compiled) || launch->kind != TL_OP_WIDE ||
         (launch->ending.count > 0 && !launch->ending.lazy))
         return TL_OK;
+    /* A CPU's launch has no ending. */
+    op += !tuning->makes_grids && op->kind == TL_OP_BLOCK && op->lazy;
     uint8_t permutation[TL_MAX_SWAPPED];
     for (int32_t field = 0; field < TL_MAX_SWAPPED; field++)
         permutation[field] = (uint8_t)field;
@@ -103,12 +124,24 @@ tl_status tl_allow_repeats(tl_schedule *schedule, tl_loop_layout *layout)
     }
     tl_stage *stage = &schedule->stages.items[launch->first];
     const int32_t period = period_of(permutation, schedule->swapped_count);
-    if (op->kind != TL_OP_NEXT || period == 0 || !stays_at_its_point(schedule, stage, swaps))
+    const int64_t rare_period = rare_period_of(schedule, op);
+    int64_t most = repeats_between_polls(schedule, launch);
+    if (rare_period == 1 || period == 0)
         return TL_OK;
-    int64_t work = 1;
-    for (int32_t group = 0; group < stage->group_count; group++)
-        work += schedule->outlines.items[stage->first_group + group].work;
-    layout->most_repeats = (int32_t)tl_least(tl_divide_up(schedule->tuning.poll_work, work), MOST_REPEATS);
+    /* Compiled code keeps a point's values in registers, where they cannot change names. */
+    if (tl_halo_of(schedule, launch) || (swaps && tuning->compiled) ||
+        !stays_at_its_point(schedule, stage, swaps)) {
+        const int64_t check_every = schedule->loops.items[launch->loop]->rule.check_every;
+        const int64_t quiet = tl_least(rare_period ? rare_period : most, check_every ? check_every : most);
+        if (tuning->halos)
+            TL_TRY(tl_deepen_launch(schedule, launch, permutation, period, tl_least(quiet, most)));
+        const tl_halo *halo = tl_halo_of(schedule, launch);
+        if (!halo || halo->depth == 1)
+            return TL_OK;
+        most = tuning->resident ? most : halo->depth;
+    }
+    layout->most_repeats = (int32_t)most;
+    layout->rare_period = rare_period;
     layout->period = stage->period = period;
     stage->depth = layout->depth;
     return tl_add_constant(schedule, permutation, sizeof permutation, &stage->permutation);

@@ -1,6 +1,7 @@
 /* A schedule as text, as a Graphviz graph and as JSON. */
 #include "wording.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 typedef struct listing {
@@ -33,6 +34,10 @@ static void word_launch(tl_text *text, const tl_schedule *schedule, const tl_op 
     tl_put(text, "%s(", gap);
     tl_word_condition(text, schedule, op);
     tl_put(text, ")");
+    if (tl_halo_of(schedule, op)) {
+        const int64_t *core = tl_halo_of(schedule, op)->groups[0].size;
+        tl_put(text, "%sin tiles of %" PRId64 " x %" PRId64 " x %" PRId64 " with halos", gap, core[0], core[1], core[2]);
+    }
 }
 
 static void word_counts(tl_text *text, const tl_schedule *schedule, int32_t loop)
@@ -45,6 +50,9 @@ static void word_counts(tl_text *text, const tl_schedule *schedule, int32_t loop
         tl_say(text, "; %d where no condition holds", ordinary.launches);
     if (all.in_one_block)
         tl_say(text, "; it runs inside one block");
+    else if (schedule->layouts.items[loop].most_repeats > 1 && !schedule->tuning.resident &&
+             tl_halo_of(schedule, &schedule->ops.items[schedule->layouts.items[loop].test + 1]))
+        tl_say(text, "; one launch does up to %d iterations", schedule->layouts.items[loop].most_repeats);
     else if (schedule->layouts.items[loop].most_repeats > 1)
         tl_say(text, "; one launch repeats up to the next check");
 }
@@ -110,6 +118,8 @@ static void launch_as_json(tl_text *text, const tl_schedule *schedule, const tl_
     } else if (op->kind == TL_OP_WIDE) {
         tl_put(text, "\"blocks\": null, \"threads\": null, ");
     }
+    if (op->kind == TL_OP_WIDE)
+        tl_put(text, "\"halos\": %s, ", tl_halo_of(schedule, op) ? "true" : "false");
     tl_put(text, "\"steps\": [");
     tl_visit_members(schedule, op, quote_member, &(listing){.text = text});
     tl_put(text, "], \"when\": \"");
@@ -138,7 +148,7 @@ static void as_json(tl_text *text, const tl_schedule *schedule, const char *engi
         }
         tl_put(text, "]}");
     }
-    tl_put(text, "]}");
+    tl_put(text, "]");
 }
 
 void tl_explain(tl_text *text, const tl_schedule *schedule, const char *engine, const tl_wide *wides)

@@ -68,8 +68,11 @@ static tl_status flush(tl_window *window, tl_cut_kind next_cut)
 {
     if (window->nodes.count > 0 && window->schedule->tuning.fuses)
         TL_TRY(tl_place_nodes(window));
+    const int32_t first = window->schedule->ops.count;
     if (window->nodes.count > 0)
         TL_TRY(tl_emit(window));
+    if (window->schedule->tuning.halos)
+        TL_TRY(tl_join_launches(window->schedule, first));
     for (int32_t i = 0; i < window->swaps.count; i++) {
         tl_op swap = {.kind = TL_OP_SWAP};
         for (int side = 0; side < 2; side++) {
@@ -203,13 +206,13 @@ static void guess_next_modules(tl_schedule *schedule)
         }
 }
 
-tl_status tl_make_schedule(tl_loop *loop, tl_tuning tuning, tl_schedule **made)
+static tl_status lower_all(tl_loop *loop, tl_tuning tuning, const tl_shadowed *shadowed, tl_schedule **made)
 {
     tl_schedule *schedule = *made = tl_zeroed(1, sizeof *schedule);
     if (!schedule)
         return TL_ERROR_MEMORY;
     schedule->tuning = tuning;
-    TL_TRY(tl_survey(schedule, loop));
+    TL_TRY(tl_survey(schedule, loop, shadowed));
     tl_window window = {.schedule = schedule};
     for (int field = 0; field < TL_MAX_SWAPPED; field++)
         window.name[field] = (uint8_t)field;
@@ -218,7 +221,23 @@ tl_status tl_make_schedule(tl_loop *loop, tl_tuning tuning, tl_schedule **made)
     free(window.touches.items);
     free(window.swaps.items);
     free(window.order.items);
-    TL_TRY(status);
+    return status;
+}
+
+/* Shadows are swapped fields, which are numbered first. So a loop that needs any is planned a second time. */
+tl_status tl_make_schedule(tl_loop *loop, tl_tuning tuning, tl_schedule **made)
+{
+    tl_shadowed shadowed = {0};
+    tuning.halos = tuning.halos && tuning.compiled && tuning.fuses;
+    TL_TRY(lower_all(loop, tuning, &shadowed, made));
+    const bool fits = tl_list_shadowed(*made, &shadowed);
+    if (!fits || shadowed.count > 0) {
+        tl_free_schedule(*made);
+        tuning.halos = fits;
+        TL_TRY(lower_all(loop, tuning, fits ? &shadowed : &(tl_shadowed){0}, made));
+    }
+    tl_schedule *schedule = *made;
+    tl_settle_halos(schedule);
     mark_segments(schedule);
     guess_next_modules(schedule);
     return schedule->tuning.makes_grids ? tl_add_passes(schedule) : TL_OK;
@@ -235,7 +254,7 @@ void tl_free_schedule(tl_schedule *schedule)
         all.tasks.items,      all.task_items.items, all.finishes.items,   all.finish_items.items,
         all.calls.items,      all.call_items.items, all.stages.items,     all.operands.items,
         all.wides.items,      all.passes.items,     all.patches.items,    all.layouts.items,
-        all.footprints.items, all.constants.items,  all.parameters.items, schedule};
+        all.footprints.items, all.constants.items,  all.parameters.items, all.halos.items, schedule};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
         free(blocks[i]);
 }

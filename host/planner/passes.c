@@ -95,15 +95,53 @@ static tl_status add_any_stage(tl_schedule *schedule, const tl_stage *stage, tl_
     return TL_OK;
 }
 
+static tl_status add_word(tl_schedule *schedule, int32_t first_patch, int32_t field)
+{
+    const int32_t count = schedule->patches.count - first_patch;
+    for (int32_t i = first_patch; i < schedule->patches.count; i++)
+        if (schedule->patches.items[i].field == field)
+            return TL_OK;
+    const tl_patch patch = {(int32_t)(sizeof(tl_pass) + (size_t)count * sizeof(tl_word)), field,
+                            field < schedule->swapped_count, 0};
+    return count < TL_MAX_DECLARATIONS ? TL_APPEND(schedule->patches, patch) : TL_OK;
+}
+
+/* Generated code knows all but its buffers. It gets a word for each, as far as an order has room. */
+static tl_status add_compiled(tl_schedule *schedule, const tl_op *op, tl_card card, tl_wide *wide)
+{
+    const tl_halo *halo = tl_halo_of(schedule, op);
+    const int32_t first_patch = schedule->patches.count;
+    const tl_stage *last = &schedule->stages.items[tl_end_of_stages(op) - 1];
+    for (int32_t g = schedule->stages.items[op->first].first_group; g < last->first_group + last->group_count;
+         g++)
+        for (int32_t k = 0, task = schedule->groups.items[g].first_task;
+             k < schedule->groups.items[g].task_count; k++, task++)
+            for (int i = 0; i < schedule->task_items.items[task]->binding_count; i++)
+                if (schedule->task_items.items[task]->bindings[i].field)
+                    TL_TRY(add_word(schedule, first_patch,
+                                    schedule->operands.items[schedule->tasks.items[task].first_operand + i].field));
+    for (int32_t field = 0; field < schedule->shadow_count; field++)
+        if (op->flips >> field & 1)
+            TL_TRY(add_word(schedule, first_patch, field + op->to_shadow));
+    if (halo)
+        wide->call = (tl_kernel_call){.grid = {(uint32_t)tl_tile_count(halo), 1, 1},
+                                      .block = {TL_BLOCK_THREADS, 1, 1}};
+    else
+        tl_spread_tiles(schedule->stages.items[op->first].tiles, card, &wide->call);
+    tl_pass *pass;
+    const size_t words = (size_t)tl_greatest(schedule->patches.count - first_patch, 1);
+    return add_argument(schedule, sizeof *pass + words * sizeof(tl_word), &wide->call, &pass);
+}
+
 static tl_status choose_kernel(tl_schedule *schedule, const tl_op *op, tl_wide *wide)
 {
     const tl_stage *stage = &schedule->stages.items[op->first];
     const tl_group *group = &schedule->groups.items[stage->first_group];
-    const tl_loop_layout *loop = &schedule->layouts.items[op->loop];
-    const bool repeats = loop->most_repeats > 1 && op == &schedule->ops.items[loop->test + 1];
-    const bool one_group = stage->group_count == 1 && !repeats;
+    const bool one_group = stage->group_count == 1 && !tl_repeats(schedule, op);
     const tl_card card = {schedule->tuning.multiprocessors,
                           tl_threads_for(schedule, op->ending.first, op->ending.count)};
+    if (schedule->tuning.compiled)
+        return add_compiled(schedule, op, card, wide);
     tl_spread spread;
     if (one_group && group->task_count == 1 &&
         has_lean_strides(schedule->task_items.items[group->first_task]) &&

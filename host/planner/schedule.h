@@ -15,7 +15,12 @@ typedef struct tl_tuning {
     bool fork_is_launch;   /* and then have a parent, which counts */
     bool drives_in_blocks; /* a block op and the decisions after it are one launch */
     bool repeats;          /* one launch can do several iterations */
-    int multiprocessors;
+    bool compiled;         /* its code will be generated, so modules do not matter */
+    bool halos;            /* a compiled launch may hold several stages or iterations, in tiles with halos */
+    bool resident;         /* all blocks of a launch are on the card at once, and may wait for each other */
+    bool orders;           /* a launch finds in an order what changes in its argument */
+    int multiprocessors, threads;
+    int64_t tile_bytes;   /* that a CPU's thread keeps in its cache */
     int64_t small_rounds; /* a step of no more rounds of one warp is not worth a launch or a barrier */
     int64_t poll_work;    /* points times fields between two looks for a cancel */
 } tl_tuning;
@@ -27,6 +32,8 @@ typedef struct tl_planned_field {
     tl_field *field;
     int32_t space;  /* the first field that shares its memory, which is mostly itself */
     bool irregular; /* it shares memory with a field of another layout */
+    bool shared;    /* it shares memory with any */
+    bool shadow;    /* it is a second buffer for `field`, which an executable provides */
     bool read;      /* scratch, for the search for lazy reductions */
 } tl_planned_field;
 
@@ -48,11 +55,38 @@ typedef struct tl_cut {
     int declarations[2];
 } tl_cut;
 
+/* What the tiles of a launch with halos cover, of a field or of a group's points. Along each axis, tile t has
+ * the core from t * size up to (t + 1) * size, and margins below and above that. */
+typedef struct tl_area {
+    int64_t size[3], below[3], above[3];
+} tl_area;
+
+/* A field that such a launch writes. If it has margins, each block keeps its area on chip, and stores the
+ * core into the field's shadow, since other blocks may still be reading the field. */
+typedef struct tl_halo_field {
+    int32_t field;
+    bool on_chip;
+    tl_area area;
+} tl_halo_field;
+
+enum { TL_HALO_FIELDS = 12, TL_HALO_GROUPS = 24, TL_MOST_SHADOWS = 32 };
+
+typedef struct tl_halo {
+    int32_t first_group, group_count, field_count;
+    int32_t depth; /* iterations between a load and a store */
+    int64_t tiles[3];
+    tl_area growth; /* an iteration's groups have these further margins for each one that follows it */
+    tl_area groups[TL_HALO_GROUPS];
+    tl_halo_field fields[TL_HALO_FIELDS];
+    double cost; /* of an iteration */
+} tl_halo;
+
 /* What the host knows of an op. */
 typedef struct tl_note {
     const tl_loop *holder;
     const tl_item *item; /* of a host call */
     tl_cut cut;
+    int32_t halo; /* 1 more than its index, if it has one */
 } tl_note;
 
 /* A group touches a buffer between these offsets from its points. */
@@ -83,7 +117,8 @@ typedef struct tl_parameter_copy {
 typedef struct tl_schedule {
     tl_tuning tuning;
     bool has_calls;
-    int32_t swapped_count;
+    /* The fields begin with those that have shadows, the others that are swapped, and then the shadows. */
+    int32_t swapped_count, shadow_count;
     TL_LIST(tl_planned_field) fields;
     TL_LIST(tl_loop *) loops;
     TL_LIST(const tl_module *) modules; /* if it makes grids */
@@ -104,6 +139,7 @@ typedef struct tl_schedule {
     TL_LIST(tl_patch) patches;
     TL_LIST(tl_loop_layout) layouts;
     TL_LIST(tl_footprint) footprints;
+    TL_LIST(tl_halo) halos;
     TL_LIST(char) constants;
     TL_LIST(tl_parameter_copy) parameters;
     size_t partial_count;
@@ -126,6 +162,48 @@ static inline int32_t tl_space_count(const tl_schedule *schedule)
     return schedule->fields.count + schedule->loops.count;
 }
 
+static inline const tl_halo *tl_halo_of(const tl_schedule *schedule, const tl_op *op)
+{
+    const int32_t number = schedule->notes.items[op - schedule->ops.items].halo;
+    return number ? &schedule->halos.items[number - 1] : NULL;
+}
+
+static inline int64_t tl_tile_count(const tl_halo *halo)
+{
+    return halo->tiles[0] * halo->tiles[1] * halo->tiles[2];
+}
+
+static inline int64_t tl_span_of(const tl_area *area, int axis)
+{
+    return area->below[axis] + area->size[axis] + area->above[axis];
+}
+
+/* Whether an op is the launch that its loop may repeat. */
+static inline bool tl_repeats(const tl_schedule *schedule, const tl_op *op)
+{
+    const tl_loop_layout *loop = &schedule->layouts.items[op->loop];
+    return loop->most_repeats > 1 && op == &schedule->ops.items[loop->test + 1];
+}
+
+/* The stages of a WIDE or BLOCK op, its ending included, end here; and its groups, without the ending's, below. */
+static inline int32_t tl_end_of_stages(const tl_op *op)
+{
+    return op->ending.first + op->ending.count;
+}
+
+static inline int32_t tl_end_of_groups(const tl_schedule *schedule, const tl_op *op)
+{
+    const tl_stage *last = &schedule->stages.items[op->ending.first - 1];
+    return last->first_group + last->group_count;
+}
+
+static inline bool tl_launches_from_device(const tl_tuning *tuning)
+{
+    return tuning->fork_is_launch;
+}
+
+/* The room that a field's area takes in a block's shared memory. */
+int64_t tl_chip_bytes(const tl_schedule *schedule, const tl_halo_field *held);
 tl_box tl_hull(const tl_box *a, const tl_box *b);
 /* Enough whole warps for one block to run these stages. */
 uint32_t tl_threads_for(const tl_schedule *schedule, int32_t first_stage, int32_t count);

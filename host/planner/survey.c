@@ -52,7 +52,7 @@ static tl_status note_item(tl_schedule *schedule, const tl_item *item)
                            tl_item_name(item), binding->loop->name);
         schedule->layouts.items[tl_number_of(schedule, binding->loop)].flag_is_shared = 1;
     }
-    if (item->kind != TL_ITEM_STEP || !schedule->tuning.makes_grids ||
+    if (item->kind != TL_ITEM_STEP || !schedule->tuning.makes_grids || schedule->tuning.compiled ||
         tl_find_number(&schedule->numbers, item->step->module) >= 0)
         return TL_OK;
     TL_TRY(tl_give_number(&schedule->numbers, item->step->module, schedule->modules.count));
@@ -131,8 +131,10 @@ static int32_t join_space(tl_planned_field *fields, tl_planned_field **sorted, i
         space = (int32_t)tl_least(space, sorted[count]->space);
         irregular = irregular || !same_layout(sorted[0]->field, sorted[count]->field);
     }
-    for (int32_t i = 0; i < count; i++)
+    for (int32_t i = 0; i < count; i++) {
         sorted[i]->space = space;
+        sorted[i]->shared = count > 1;
+    }
     fields[space].irregular = irregular;
     return count;
 }
@@ -145,7 +147,7 @@ static tl_status find_shared_memory(tl_schedule *schedule)
         return TL_ERROR_MEMORY;
     int32_t count = 0;
     for (int32_t i = 0; i < schedule->fields.count; i++)
-        if (schedule->fields.items[i].field->home)
+        if (schedule->fields.items[i].field->home && !schedule->fields.items[i].shadow)
             sorted[count++] = &schedule->fields.items[i];
     qsort(sorted, (size_t)count, sizeof(tl_planned_field *), by_address);
     bool swaps_shared = false;
@@ -162,9 +164,17 @@ static tl_status find_shared_memory(tl_schedule *schedule)
     return TL_OK;
 }
 
-tl_status tl_survey(tl_schedule *schedule, tl_loop *loop)
+tl_status tl_survey(tl_schedule *schedule, tl_loop *loop, const tl_shadowed *shadowed)
 {
+    for (int32_t i = 0; i < shadowed->count; i++)
+        TL_TRY(note_field(schedule, shadowed->fields[i]));
     TL_TRY(note_swaps(schedule, loop));
+    for (int32_t i = 0; i < shadowed->count; i++) {
+        const tl_planned_field shadow = {
+            .field = shadowed->fields[i], .space = schedule->fields.count, .shadow = true};
+        TL_TRY(TL_APPEND(schedule->fields, shadow));
+    }
+    schedule->shadow_count = shadowed->count;
     schedule->swapped_count = schedule->fields.count;
     TL_TRY(note_loop(schedule, loop));
     return find_shared_memory(schedule);

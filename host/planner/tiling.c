@@ -164,9 +164,9 @@ int64_t tl_chunks_of(const tl_box *box)
     return pieces_along_x(box, TL_CHUNK) * (box->end[1] - box->begin[1]) * (box->end[2] - box->begin[2]);
 }
 
-size_t tl_partials_room(const tl_box *box)
+size_t tl_partials_room(int64_t count)
 {
-    int64_t room = 0, count = tl_chunks_of(box);
+    int64_t room = 0;
     for (; count > TL_CHUNK; count = tl_divide_up(count, TL_CHUNK))
         room += count;
     return (size_t)(room + count);

@@ -3,7 +3,7 @@
  * lower.c turns the tree of items into ops. Each run of steps becomes nodes (nodes.c), which place.c
  * places into stages and groups, and emit.c writes into the program's tables. For a GPU, passes.c then writes
  * each launch's argument. The reference engines leave place.c and across.c out, and so get one launch for
- * each item. */
+ * each item. A plan that is compiled for a GPU joins launches further (halo.c, areas.c, shadows.c). */
 #ifndef TAILLOOP_PLANNER_WINDOW_H
 #define TAILLOOP_PLANNER_WINDOW_H
 
@@ -46,14 +46,19 @@ typedef struct tl_window {
         name[TL_MAX_SWAPPED]; /* for each swapped field, the one that named its data when the window began */
 } tl_window;
 
-tl_status tl_survey(tl_schedule *schedule, tl_loop *loop);
+typedef struct tl_shadowed {
+    int32_t count;
+    tl_field *fields[TL_MOST_SHADOWS];
+} tl_shadowed;
+
+tl_status tl_survey(tl_schedule *schedule, tl_loop *loop, const tl_shadowed *shadowed);
 tl_status tl_add_op(tl_schedule *schedule, const tl_loop *holder, tl_op op);
 tl_status tl_add_constant(tl_schedule *schedule, const void *value, size_t bytes, int32_t *offset);
 
 /* Marks the scalars that an iteration of the loop reads. False if that cannot be known. */
 bool tl_mark_reads(tl_schedule *schedule, const tl_loop *loop);
 bool tl_is_lazy(const tl_schedule *schedule, const tl_item *step);
-/* Lets a loop whose body is one launch with no dependence between points repeat inside that launch. */
+/* Lets a loop whose body is one launch repeat inside it, if points are independent or it can have halos. */
 tl_status tl_allow_repeats(tl_schedule *schedule, tl_loop_layout *layout);
 
 tl_status tl_add_nodes(tl_window *window, const tl_item *step, bool lazy);
@@ -63,13 +68,26 @@ int32_t tl_arrange(tl_window *window);
 tl_status tl_emit(tl_window *window);
 tl_status tl_add_passes(tl_schedule *schedule);
 
+/* Finds the margins of a halo whose groups are set, and leaves in each area's size its ratio to the others.
+ * If the launch is to repeat, `permutation` is what the swaps of an iteration do. False if it cannot be. */
+bool tl_find_areas(const tl_schedule *schedule, const uint8_t *permutation, tl_halo *halo);
+/* Joins wide launches from op `first` on, where tiles with halos are expected to be faster. */
+tl_status tl_join_launches(tl_schedule *schedule, int32_t first);
+/* Gives the launch a halo for up to `most` iterations, and a multiple of `period`, if that is faster. */
+tl_status tl_deepen_launch(tl_schedule *schedule, tl_op *launch, const uint8_t *permutation, int32_t period,
+                           int64_t most);
+/* False if they are too many. */
+bool tl_list_shadowed(const tl_schedule *schedule, tl_shadowed *shadowed);
+/* Completes the ops and reductions of the halos, in a schedule that has their shadows. */
+void tl_settle_halos(tl_schedule *schedule);
+
 /* How a box falls into tiles, and into the chunks of a reduction. */
 int64_t tl_rounds_of(const tl_box *box);
 /* Gives the number of tiles, which is at least `warps` if the box and a reduction's chunks allow. */
 int64_t tl_tile_group(tl_group *group, const tl_box *bounds, bool reduces, int64_t warps);
 int64_t tl_busy_warps(int multiprocessors);
 int64_t tl_chunks_of(const tl_box *box);
-size_t tl_partials_room(const tl_box *box);
+size_t tl_partials_room(int64_t count);
 
 /* What the grid of a wide launch must suit. */
 typedef struct tl_card {

@@ -117,7 +117,7 @@ void tl_visit_members(const tl_schedule *schedule, const tl_op *op, tl_member_vi
 {
     const bool has_stages = op->kind == TL_OP_WIDE || op->kind == TL_OP_BLOCK;
     const tl_item *const *finished = schedule->finish_items.items;
-    for (int32_t i = 0; has_stages && i < op->count + op->ending.count; i++) {
+    for (int32_t i = 0; has_stages && i < tl_end_of_stages(op) - op->first; i++) {
         const tl_stage *stage = &schedule->stages.items[op->first + i];
         const char *joint = "; ";
         for (int32_t k = stage->first_finish; k < stage->first_finish + stage->finish_count;

@@ -23,7 +23,7 @@ typedef struct tl_tally {
  * `ordinary`. */
 tl_tally tl_count_launches(const tl_schedule *schedule, int32_t loop, bool ordinary);
 
-/* In the text's format. `wides` are the launches as an executable makes them. */
+/* In the text's format. `wides` are the launches as an executable makes them. A JSON object is left open. */
 void tl_explain(tl_text *text, const tl_schedule *schedule, const char *engine, const tl_wide *wides);
 
 #endif

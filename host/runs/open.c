@@ -2,25 +2,22 @@
 #include "plan.h"
 #include "run.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { MOST_THREADS = 1024, MOST_SMALL_ROUNDS = 1 << 20 };
 
-static const tl_engine_class *const engines[] = {
-    [TL_ENGINE_CDP] = &tl_cdp_engine,
-    [TL_ENGINE_GRAPH] = &tl_graph_engine,
-    [TL_ENGINE_PERSISTENT] = &tl_persistent_engine,
-    [TL_ENGINE_HOST] = &tl_host_engine,
-    [TL_ENGINE_CPU] = &tl_cpu_engine,
-    [TL_ENGINE_SERIAL] = &tl_serial_engine,
-};
+static bool is_open_choice(tl_engine engine)
+{
+    return engine == TL_ENGINE_AUTO || engine == TL_ENGINE_FASTEST;
+}
 
 tl_status tl_engine_usable(tl_engine engine, int device)
 {
     if (!tl_engine_name(engine))
         return TL_FAIL(TL_ERROR_ARGUMENT, "there is no engine number %d", (int)engine);
-    return engine == TL_ENGINE_AUTO || !engines[engine]->probe ? TL_OK : engines[engine]->probe(device);
+    return is_open_choice(engine) || !tl_class_of(engine)->probe ? TL_OK : tl_class_of(engine)->probe(device);
 }
 
 static tl_status check_options(tl_options options)
@@ -33,14 +30,17 @@ static tl_status check_options(tl_options options)
     if (options.vector_bits != 0 && options.vector_bits != 128 && options.vector_bits != 256 &&
         options.vector_bits != 512)
         return tl_fail(TL_ERROR_ARGUMENT, "vector_bits is %d; give 128, 256, 512 or 0", options.vector_bits);
-    return TL_OK;
+    if (!(options.measure_seconds >= 0 && options.measure_seconds <= 3600))
+        return tl_fail(TL_ERROR_ARGUMENT, "measure_seconds is %g; give up to 3600, or 0 for %g", options.measure_seconds,
+                       TL_DEFAULT_MEASURE_SECONDS);
+    return tl_check_compile(options.compile);
 }
 
 /* A stream or a device number says that the caller's data is on a GPU, so then the CPU will not do. */
 static tl_status choose_engine(tl_context *context)
 {
     const tl_options options = context->options;
-    const bool automatic = options.engine == TL_ENGINE_AUTO;
+    const bool automatic = is_open_choice(options.engine);
     tl_engine engine = automatic ? TL_ENGINE_CDP : options.engine;
 #ifdef TL_WITHOUT_CDP
     if (automatic)
@@ -58,7 +58,7 @@ static tl_status choose_engine(tl_context *context)
         return TL_FAIL(status, "the %s engine cannot run here: %s", tl_engine_name(engine), tl_error());
     }
     context->engine = engine;
-    context->class = engines[engine];
+    context->class = tl_class_of(engine);
     context->backend = context->class->backend;
     if (options.stream && !context->backend->on_gpu)
         return tl_fail(TL_ERROR_ARGUMENT, "the %s engine takes no CUDA stream", tl_engine_name(engine));
@@ -70,7 +70,6 @@ static tl_status read_small_rounds(tl_context *context)
 {
     const char *text = context->backend->on_gpu ? getenv("TAILLOOP_SMALL_ROUNDS") : NULL;
     char *end;
-    context->small_rounds = context->class->tuning.small_rounds;
     if (!text || !*text)
         return TL_OK;
     context->small_rounds = strtoll(text, &end, 10);
@@ -84,6 +83,8 @@ static tl_status read_small_rounds(tl_context *context)
 static tl_status open_context(tl_context *context)
 {
     TL_TRY(check_options(context->options));
+    if (context->options.measure_seconds == 0)
+        context->options.measure_seconds = TL_DEFAULT_MEASURE_SECONDS;
     TL_TRY(choose_engine(context));
     TL_TRY(read_small_rounds(context));
     TL_TRY(context->backend->open(context));
@@ -120,6 +121,10 @@ void tl_context_destroy(tl_context *context)
         tl_loop_destroy(context->loops);
     while (context->fields)
         tl_field_destroy(context->fields);
+    for (tl_owned_code *code; (code = context->code); free(code)) {
+        context->code = code->next;
+        dlclose(code->library);
+    }
     tl_free_handle_pool(&context->handles);
     if (context->class->close)
         context->class->close(context);

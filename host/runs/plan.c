@@ -1,10 +1,45 @@
-/* The public calls that plan, start and wait for a loop. */
+/* Making a loop's plan, compiled or not. */
 #include "plan.h"
 
-#include "planner/wording.h"
-
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
+
+/* Bounds on any card: points times fields in a second, and the time of a launch. */
+#define FASTEST_WORK 1e12
+#define SLOWEST_LAUNCH 1e-5
+
+const tl_engine_class *tl_class_of(tl_engine engine)
+{
+    static const tl_engine_class *const classes[] = {
+        [TL_ENGINE_CDP] = &tl_cdp_engine,
+        [TL_ENGINE_GRAPH] = &tl_graph_engine,
+        [TL_ENGINE_PERSISTENT] = &tl_persistent_engine,
+        [TL_ENGINE_HOST] = &tl_host_engine,
+        [TL_ENGINE_CPU] = &tl_cpu_engine,
+        [TL_ENGINE_SERIAL] = &tl_serial_engine,
+    };
+    return classes[engine];
+}
+
+tl_tuning tl_tuning_for(const tl_context *context, tl_choice choice)
+{
+    tl_tuning tuning = tl_class_of(choice.engine)->tuning;
+    tuning.fuses = tuning.fuses && !context->options.no_fusion;
+    tuning.multiprocessors = context->multiprocessors;
+    tuning.threads = choice.threads ? choice.threads : context->options.threads;
+    tuning.tile_bytes = choice.tile_bytes ? choice.tile_bytes : tuning.tile_bytes;
+    tuning.small_rounds = choice.small_rounds     ? choice.small_rounds
+                          : context->small_rounds ? context->small_rounds
+                                                  : tuning.small_rounds;
+    return tuning;
+}
+
+static void free_executable_and_schedule(tl_plan_data *plan)
+{
+    tl_free_executable(plan->executable);
+    tl_free_schedule(plan->schedule);
+}
 
 void tl_drop_plan(tl_loop *loop)
 {
@@ -13,110 +48,97 @@ void tl_drop_plan(tl_loop *loop)
         return;
     if (plan->run.executable)
         tl_collect_runs(loop->context);
-    tl_free_executable(plan->executable);
-    tl_free_schedule(plan->schedule);
-    free(plan->explanation.characters.items);
+    free_executable_and_schedule(plan);
     free(plan);
     loop->owner->plan = NULL;
 }
 
-static tl_status make_plan(tl_loop *loop)
+/* A GPU cannot change its code during a run, so `auto` must judge beforehand, from the outermost loop. */
+static bool is_worth_trying_on_gpu(const tl_compiling *state, const tl_schedule *schedule, tl_request *request)
 {
-    const tl_context *context = loop->context;
+    const tl_loop *loop = schedule->loops.items[0];
+    const tl_op *end = &schedule->ops.items[schedule->layouts.items[0].exit];
+    double least = 0, most = 0;
+    for (const tl_op *op = &schedule->ops.items[schedule->layouts.items[0].test]; op < end; op++) {
+        if (!tl_is_work(op))
+            continue;
+        const bool always = schedule->notes.items[op - schedule->ops.items].holder == loop;
+        double seconds = 0;
+        for (int32_t g = 0; !schedule->calls.count && g < schedule->stages.items[op->first].group_count; g++)
+            seconds += (double)schedule->outlines.items[schedule->stages.items[op->first].first_group + g].work / FASTEST_WORK;
+        least += always ? seconds : 0;
+        most += op->loop ? HUGE_VAL : 10 * seconds + SLOWEST_LAUNCH;
+    }
+    const double past = loop->owner->run_seconds, cap = (double)loop->rule.cap;
+    return tl_is_worth_trying(state, schedule, past + (loop->rule.check_every ? 0 : cap * least), past + cap * most, request);
+}
+
+bool tl_should_replan(const tl_loop *loop)
+{
+    const tl_plan_data *plan = loop->owner->plan;
+    return loop->context->backend->on_gpu &&
+           is_worth_trying_on_gpu(&plan->executable->compiling, plan->schedule, &(tl_request){0});
+}
+
+/* Steps that were given as text have no other code on a GPU, and nor have two modules in one kernel. */
+static tl_compile mode_for(const tl_loop *loop, const tl_schedule *schedule)
+{
+    const tl_compile mode = loop->owner->compile;
+    bool needed = mode == TL_COMPILE_AUTO && schedule->tuning.resident && schedule->modules.count > 1;
+    for (int32_t i = 0; i < schedule->modules.count; i++)
+        needed = needed || schedule->modules.items[i]->given_as_text;
+    return needed ? TL_COMPILE_ALWAYS : mode;
+}
+
+/* A compiled plan has a schedule of its own, which replaces the plan's if all goes well. */
+static tl_status try_on_gpu(tl_loop *loop, tl_plan_data *plan, tl_compiling *state)
+{
+    tl_request request = {0};
+    if (!is_worth_trying_on_gpu(state, plan->schedule, &request))
+        return TL_OK;
+    const double began = tl_seconds();
+    tl_plan_data other = {0};
+    tl_tuning tuning = plan->schedule->tuning;
+    tuning.compiled = true;
+    tl_status status = tl_make_schedule(loop, tuning, &other.schedule);
+    if (status == TL_OK)
+        status = tl_make_executable(other.schedule, tl_class_of(plan->choice.engine), *state, &request, &other.executable);
+    const tl_status outcome = tl_end_try(state, &request, began, status == TL_PENDING ? TL_OK : status, status == TL_OK);
+    if (status != TL_OK) {
+        free_executable_and_schedule(&other);
+        return outcome;
+    }
+    tl_free_schedule(plan->schedule);
+    plan->schedule = other.schedule;
+    plan->executable = other.executable;
+    plan->executable->compiling = *state;
+    return TL_OK;
+}
+
+static tl_status fill_plan(tl_loop *loop, tl_plan_data *plan)
+{
+    const tl_engine_class *class = tl_class_of(plan->choice.engine);
+    tl_tuning tuning = tl_tuning_for(loop->context, plan->choice);
+    tuning.compiled = plan->choice.engine == TL_ENGINE_CPU && loop->owner->compile != TL_COMPILE_NEVER;
+    TL_TRY(tl_make_schedule(loop, tuning, &plan->schedule));
+    tl_compiling state = tl_begin_compiling(mode_for(loop, plan->schedule), plan->schedule);
+    if (plan->choice.engine == TL_ENGINE_SERIAL && !state.given_up) {
+        const tl_status refusal = tl_fail(TL_ERROR_UNSUPPORTED, "the serial engine checks each access, in the steps' own code");
+        TL_TRY(tl_end_try(&state, &(tl_request){0}, tl_seconds(), refusal, false));
+    }
+    if (class->backend->on_gpu)
+        TL_TRY(try_on_gpu(loop, plan, &state));
+    return plan->executable ? TL_OK : tl_make_executable(plan->schedule, class, state, NULL, &plan->executable);
+}
+
+tl_status tl_make_plan(tl_loop *loop, tl_choice choice)
+{
     tl_plan_data *plan = loop->owner->plan = tl_zeroed(1, sizeof *plan);
     if (!plan)
         return TL_ERROR_MEMORY;
-    tl_tuning tuning = context->class->tuning;
-    tuning.fuses = tuning.fuses && !context->options.no_fusion;
-    tuning.small_rounds = context->small_rounds;
-    tuning.multiprocessors = context->multiprocessors;
-    TL_TRY(tl_make_schedule(loop, tuning, &plan->schedule));
-    return tl_make_executable(plan->schedule, &plan->executable);
-}
-
-tl_status tl_plan(tl_loop *loop)
-{
-    TL_TRY(tl_check_idle(loop));
-    if (loop->parent)
-        return TL_FAIL(TL_ERROR_ARGUMENT, "\"%s\" is inside loop \"%s\": plan and run that one", loop->name,
-                       loop->root->name);
-    TL_TRY(tl_check_built(loop));
-    const tl_plan_data *plan = loop->owner->plan;
-    for (int32_t i = 0; plan && i < plan->schedule->fields.count; i++)
-        TL_TRY(tl_check_field(plan->schedule->fields.items[i].field, NULL,
-                              "a field or scalar that the loop uses"));
-    const tl_status status = plan ? TL_OK : make_plan(loop);
+    plan->choice = choice;
+    const tl_status status = fill_plan(loop, plan);
     if (status != TL_OK)
         tl_drop_plan(loop);
     return status;
-}
-
-const char *tl_plan_explain(tl_loop *loop, tl_format format)
-{
-    if (tl_plan(loop) != TL_OK)
-        return NULL;
-    if (format != TL_FORMAT_TEXT && format != TL_FORMAT_JSON && format != TL_FORMAT_DOT) {
-        tl_fail(TL_ERROR_ARGUMENT, "there is no format number %d", (int)format);
-        return NULL;
-    }
-    tl_plan_data *plan = loop->owner->plan;
-    tl_restart_text(&plan->explanation, format);
-    tl_explain(&plan->explanation, plan->schedule, tl_engine_name(loop->context->engine),
-               plan->executable->program.wides);
-    return plan->explanation.failed ? NULL : plan->explanation.characters.items;
-}
-
-static tl_status start(tl_loop *loop, tl_start_mode mode, bool blocking)
-{
-    TL_TRY(tl_plan(loop));
-    tl_plan_data *plan = loop->owner->plan;
-    if (mode == TL_START_RESUME && !plan->run.resumable)
-        return tl_fail(TL_ERROR_STATE,
-                       "loop \"%s\" has nothing to resume: that needs a run that was cancelled, timed out or "
-                       "reached its cap, and no items added since",
-                       loop->name);
-    tl_forget_failed_creations();
-    return tl_start_run(plan->executable, mode, blocking, &plan->run);
-}
-
-tl_status tl_wait(tl_loop *loop, double seconds, tl_result *result)
-{
-    if (result)
-        *result = (tl_result){.stopped_by = "", .value = NAN};
-    TL_TRY(tl_check_loop(loop));
-    TL_TRY(tl_outside_call(loop->context, "wait for a loop"));
-    if (loop->parent || !loop->owner->running)
-        return tl_fail(TL_ERROR_STATE, "loop \"%s\" has not been started", loop->name);
-    if (isnan(seconds))
-        return tl_fail(TL_ERROR_ARGUMENT, "the time to wait is NaN");
-    TL_TRY(tl_wait_for_run(&loop->owner->plan->run, seconds));
-    return result ? tl_loop_result(loop, result) : TL_OK;
-}
-
-static tl_status run(tl_loop *loop, tl_start_mode mode, tl_result *result)
-{
-    if (result)
-        *result = (tl_result){.stopped_by = "", .value = NAN};
-    TL_TRY(start(loop, mode, true));
-    return tl_wait(loop, TL_FOREVER, result);
-}
-
-tl_status tl_run(tl_loop *loop, tl_result *result)
-{
-    return run(loop, TL_START_FRESH, result);
-}
-
-tl_status tl_resume(tl_loop *loop, tl_result *result)
-{
-    return run(loop, TL_START_RESUME, result);
-}
-
-tl_status tl_start(tl_loop *loop)
-{
-    return start(loop, TL_START_FRESH, false);
-}
-
-tl_status tl_start_resume(tl_loop *loop)
-{
-    return start(loop, TL_START_RESUME, false);
 }

@@ -2,16 +2,30 @@
 #ifndef TAILLOOP_RUNS_PLAN_H
 #define TAILLOOP_RUNS_PLAN_H
 
-#include "common/text.h"
 #include "run.h"
 
+/* What may be chosen by measurement. Zero is the engine's own value. */
+typedef struct tl_choice {
+    tl_engine engine;
+    int32_t threads;
+    int64_t tile_bytes, small_rounds;
+} tl_choice;
+
 typedef struct tl_plan_data {
+    tl_choice choice;
+    char why[1100]; /* that choice, if the context left it open */
     tl_schedule *schedule;
     tl_executable *executable;
     tl_run_record run;
-    tl_text explanation;
 } tl_plan_data;
 
+const tl_engine_class *tl_class_of(tl_engine engine);
+tl_tuning tl_tuning_for(const tl_context *context, tl_choice choice);
+
+/* For a loop that has none. After a failure it still has none. */
+tl_status tl_make_plan(tl_loop *loop, tl_choice choice);
+/* Whether a GPU's plan has run for so long that a compiled one should take its place. */
+bool tl_should_replan(const tl_loop *loop);
 void tl_drop_plan(tl_loop *loop);
 
 #endif

@@ -11,6 +11,12 @@ static tl_settings *settings_of(tl_executable *executable)
     return tl_writable(executable, executable->program.settings);
 }
 
+/* The swapped fields that have handles. */
+static int32_t named_count(const tl_schedule *schedule)
+{
+    return schedule->swapped_count - schedule->shadow_count;
+}
+
 /* A run that is still going may yet decide which buffer a field names. The device then fetches that itself.
  */
 static void write_fields(tl_executable *executable)
@@ -21,12 +27,14 @@ static void write_fields(tl_executable *executable)
     int32_t reload_count = 0;
     for (int32_t i = 0; i < schedule->fields.count; i++) {
         const tl_field *field = schedule->fields.items[i].field;
-        executable->program.tables.buffers[i] = field->address;
-        if (field->pending)
+        const bool is_shadow = schedule->fields.items[i].shadow;
+        void *address = is_shadow ? executable->shadows[i - named_count(schedule)].memory : field->address;
+        executable->program.tables.buffers[i] = address;
+        if (field->pending && !is_shadow)
             reloads[reload_count++] = (tl_reload){i, field->pending};
         if (i >= schedule->swapped_count)
             continue;
-        swapped[i].home = field->home;
+        swapped[i].home = is_shadow ? address : field->home;
         swapped[i].element = (int64_t)tl_type_size(field->type);
         memcpy(swapped[i].size, field->size, sizeof field->size);
         memcpy(swapped[i].stride, field->stride, sizeof field->stride);
@@ -63,7 +71,7 @@ static tl_status launch(tl_executable *executable, tl_start_mode mode, bool bloc
     settings->serial = settings->serial % INT32_MAX + 1;
     TL_TRY(tl_send_image(executable, settings,
                          tl_begins_run(mode) ? executable->settings_bytes : sizeof *settings));
-    return executable->context->class->launch(executable, blocking);
+    return executable->class->launch(executable, blocking);
 }
 
 static bool has_reported(const tl_executable *executable)
@@ -75,7 +83,7 @@ static bool has_reported(const tl_executable *executable)
 static tl_status await(tl_run_record *run)
 {
     tl_executable *executable = run->executable;
-    TL_TRY(executable->context->class->wait(executable, TL_FOREVER, &run->cost));
+    TL_TRY(executable->class->wait(executable, TL_FOREVER, &run->cost));
     if (!has_reported(executable))
         return tl_fail(TL_ERROR_DEVICE,
                        "loop \"%s\": the device finished its work without reaching the end of the loop",
@@ -90,12 +98,12 @@ static tl_status make_call(tl_executable *executable)
     const tl_note *note = &schedule->notes.items[report->state.position - 1];
     const tl_call call = {note->item->user, executable->context->options.stream,
                           report->state.frame.iteration[note->holder->counter->depth]};
-    for (int32_t i = 0; i < schedule->swapped_count; i++)
+    for (int32_t i = 0; i < named_count(schedule); i++)
         schedule->fields.items[i].field->parked = report->addresses[i];
     executable->context->in_call = true;
     const int answer = note->item->function(&call);
     executable->context->in_call = false;
-    for (int32_t i = 0; i < schedule->swapped_count; i++)
+    for (int32_t i = 0; i < named_count(schedule); i++)
         schedule->fields.items[i].field->parked = NULL;
     if (answer != 0)
         return tl_fail(TL_ERROR_CALL, "host call \"%s\" returned %d in iteration %lld",
@@ -133,7 +141,7 @@ tl_status tl_start_run(tl_executable *executable, tl_start_mode mode, bool block
     tl_context *context = executable->context;
     const bool sliced = blocking && context->watchdog, attended = sliced || schedule->has_calls;
     /* Where this thread is about to walk the program, it must know the fields' buffers itself. */
-    if (attended || context->class->walks_on_caller || (blocking && !context->backend->on_gpu))
+    if (attended || executable->class->walks_on_caller || (blocking && !context->backend->on_gpu))
         tl_collect_runs(context);
     write_settings(executable, mode, sliced);
     *run = (tl_run_record){.executable = executable};
@@ -142,7 +150,7 @@ tl_status tl_start_run(tl_executable *executable, tl_start_mode mode, bool block
     if (attended)
         tl_keep_failure(&run->failure, attend(run));
     *link_to(run) = run;
-    for (int32_t i = 0; i < schedule->swapped_count; i++)
+    for (int32_t i = 0; i < named_count(schedule); i++)
         schedule->fields.items[i].field->pending =
             attended ? NULL : &executable->program.report->addresses[i];
     if (attended)
@@ -159,7 +167,7 @@ static void collect_oldest(tl_context *context)
     context->runs = run->next;
     const bool ended =
         has_reported(run->executable) && (report->state.end == TL_STOPPED || report->state.end == TL_FAILED);
-    for (int32_t i = 0; i < schedule->swapped_count; i++) {
+    for (int32_t i = 0; i < named_count(schedule); i++) {
         tl_field *field = schedule->fields.items[i].field;
         field->address = ended ? report->addresses[i] : field->address;
         field->pending = field->pending == &report->addresses[i] ? NULL : field->pending;
@@ -181,7 +189,7 @@ tl_status tl_wait_for_run(tl_run_record *run, double seconds)
 {
     tl_loop *loop = run->executable->schedule->loops.items[0];
     if (seconds >= 0 && seconds < 1e9 && *link_to(run)) {
-        const tl_status status = loop->context->class->wait(run->executable, seconds, &run->cost);
+        const tl_status status = run->executable->class->wait(run->executable, seconds, &run->cost);
         if (status == TL_PENDING)
             return TL_PENDING;
         /* The wait that follows has no time limit, so the loop must not go on. */
@@ -191,6 +199,7 @@ tl_status tl_wait_for_run(tl_run_record *run, double seconds)
     while (*link_to(run))
         collect_oldest(loop->context);
     loop->owner->running = false;
+    loop->owner->run_seconds += run->cost.seconds;
     loop->owner->cancels_served = run->failure.status == TL_OK
                                       ? run->executable->program.report->cancels
                                       : __atomic_load_n(&loop->board->cancels, __ATOMIC_ACQUIRE);

@@ -6,8 +6,8 @@ if(NOT OpenMP_C_FOUND)
 endif()
 
 tl_add_library(tailloop_bench
-    SOURCES command.c cpu_baselines.c cpu_variant.c engine_variant.c measure.c report.c workloads.c
-    STEPS cavity_steps.h jacobi_steps.h ../../examples/slabs/slabs_steps.h
+    SOURCES command.c cpu_baselines.c cpu_variant.c engine_variant.c measure.c report.c stokes.c workloads.c
+    STEPS cavity_steps.h jacobi_steps.h stokes_steps.h ../../examples/slabs/slabs_steps.h
     CUDA gpu_cavity.cu gpu_variant.cu gpu_vcycle.cu kernels.cu
     LINK tailloop_files tailloop_solve OpenMP::OpenMP_C m)
 if(NOT TAILLOOP_HAS_CUDA)

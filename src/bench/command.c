@@ -14,7 +14,7 @@
 
 static const bench_workload *const workloads[] = {&slabs_workload,  &jacobi_workload,
                                                   &cg_workload,     &vcycle_workload,
-                                                  &cavity_workload, &three_kernels_workload};
+                                                  &cavity_workload, &stokes_workload, &three_kernels_workload};
 enum { WORKLOADS = sizeof workloads / sizeof(void *) };
 
 /* clang-format off */
@@ -24,6 +24,7 @@ enum { WORKLOADS = sizeof workloads / sizeof(void *) };
     X(RUNS, "--runs", "N", "timed runs of each variant, after one to warm up (5)") \
     X(ONLY, "--only", "cpu|gpu", "leave the other side's variants out") \
     X(ENGINE, "--engine", "NAME", "that engine alone beside the baselines, so that another's fault cannot end the run") \
+    X(COMPILE, "--compile", "WHEN", "never leaves the ENGINE-compiled rows out (auto)") \
     X(THREADS, "--threads", "N", "on the CPU (all cores)") \
     X(DEVICE, "--device", "N", "the GPU (0)") \
     X(PLOT, "--plot", "FILE.png", "2D jacobi's speed against its size") \
@@ -69,6 +70,9 @@ static bool set_option(size_t which, const char *text, void *result)
         return options->cpu || options->gpu || refuse("expected cpu or gpu");
     case OPTION_ENGINE:
         return parse_engine(text, &options->engine);
+    case OPTION_COMPILE:
+        options->compiled = strcmp(text, "never") != 0;
+        return !options->compiled || strcmp(text, "auto") == 0 || refuse("expected auto or never");
     case OPTION_THREADS:
         return parse_int(text, 1, 1024, &options->threads);
     case OPTION_DEVICE:
@@ -97,8 +101,9 @@ static const option_table TABLE = {ENTRIES, COUNT_OF(ENTRIES), set_option, choos
 void help_bench(void)
 {
     puts("Usage: tailloop bench [WORKLOAD...] [OPTION...]\n\n"
-         "Times every usable engine beside hand-written baselines, and verifies each result.\n"
-         "Workloads: slabs jacobi cg vcycle cavity three-kernels (which needs a GPU); all by default.\n");
+         "Times every usable engine, also with its plan compiled, beside hand-written baselines, and verifies\n"
+"each result.\n"
+         "Workloads: slabs jacobi cg vcycle cavity stokes three-kernels (which needs a GPU); all by default.\n");
     options_print(&TABLE);
     puts("\nExample:\n  tailloop bench jacobi --size 2048x2048");
 }
@@ -120,7 +125,8 @@ static bool settle(request *asked)
         return refuse("no GPU is usable: %s", tl_error());
     options->gpu = options->gpu && has_gpu;
     if (options->engine != TL_ENGINE_AUTO) {
-        const bool on_cpu = options->engine == TL_ENGINE_CPU || options->engine == TL_ENGINE_SERIAL;
+        const bool on_cpu = options->engine == TL_ENGINE_CPU || options->engine == TL_ENGINE_SERIAL ||
+ (options->engine == TL_ENGINE_FASTEST && !has_gpu);
         if (tl_engine_usable(options->engine, options->device) != TL_OK)
             return refuse("the %s engine cannot run here: %s", tl_engine_name(options->engine), tl_error());
         if (!(on_cpu ? options->cpu : options->gpu))
@@ -182,7 +188,7 @@ static tl_status measure_if_it_fits(const bench_workload *work, grid size, reque
                                     const bench_machine *machine, bench_row *rows, int *count)
 {
     const double bytes =
-        8.0 * (double)points_of(size) * (3 + work->array_count * (asked->options.cpu ? 4 : 1));
+        8.0 * (double)points_of(size) * (3 + work->array_count * (asked->options.cpu ? 5 : 1));
     if (bytes > (double)machine->free_memory)
         return tl_fail(TL_ERROR_MEMORY, "it needs %.1f GB of memory, and %.1f are free", 1e-9 * bytes,
                        1e-9 * (double)machine->free_memory);
@@ -229,7 +235,7 @@ static bool run_all(request *asked, bool json)
 
 int command_bench(int argc, char **argv, bool json)
 {
-    request asked = {.options = {.runs = 5, .cpu = true, .gpu = true}};
+    request asked = {.options = {.runs = 5, .cpu = true, .gpu = true, .compiled = true}};
     if (!options_parse(&TABLE, argc, argv, &asked) || !settle(&asked) || !run_all(&asked, json))
         return failure_report(json);
     return asked.failures > 0 ? STATUS_RUN_FAILED : 0;

@@ -218,6 +218,61 @@ int64_t cavity_by_hand(const bench_job *job, double *const *arrays)
     return loops;
 }
 
+static void stress_row(double *const *arrays, int64_t first, int64_t nx)
+{
+    double *restrict p = arrays[STOKES_P], *restrict txx = arrays[STOKES_TXX], *restrict tyy = arrays[STOKES_TYY],
+                     *restrict txy = arrays[STOKES_TXY];
+    const double *vx = arrays[STOKES_VX], *vy = arrays[STOKES_VY], *keep = arrays[STOKES_KEEP];
+#pragma omp simd
+    for (int64_t i = first + 1; i < first + nx - 1; i++) {
+        const double xx = vx[i + 1] - vx[i], yy = vy[i + nx] - vy[i];
+        p[i] -= 0.5 * STOKES_MODULUS * (xx + yy);
+        txx[i] = keep[i] * (txx[i] + 2 * STOKES_MODULUS * xx);
+        tyy[i] = keep[i] * (tyy[i] + 2 * STOKES_MODULUS * yy);
+        txy[i] = keep[i] * (txy[i] + STOKES_MODULUS * ((vx[i] - vx[i - nx]) + (vy[i] - vy[i - 1])));
+    }
+}
+
+static inline __attribute__((always_inline)) double momentum_row(double *const *arrays, int64_t first, int64_t nx, bool check)
+{
+    double *restrict vx = arrays[STOKES_VX], *restrict vy = arrays[STOKES_VY], residual = 0;
+    const double *p = arrays[STOKES_P], *txx = arrays[STOKES_TXX], *tyy = arrays[STOKES_TYY], *txy = arrays[STOKES_TXY],
+                 *weight = arrays[STOKES_WEIGHT];
+#pragma omp simd reduction(max : residual)
+    for (int64_t i = first + 1; i < first + nx - 1; i++) {
+        const double along_x = (txx[i] - txx[i - 1]) - (p[i] - p[i - 1]) + (txy[i + nx] - txy[i]);
+        const double along_y = (tyy[i] - tyy[i - nx]) - (p[i] - p[i - nx]) + (txy[i + 1] - txy[i]) - weight[i];
+        vx[i] += STOKES_STEP * along_x;
+        vy[i] += STOKES_STEP * along_y;
+        if (check)
+            residual = fabs(along_x) + fabs(along_y) > residual ? fabs(along_x) + fabs(along_y) : residual;
+    }
+    return residual;
+}
+
+/* Two passes an iteration: all stresses, and then both velocities, with the residual only at a check. */
+int64_t stokes_by_hand(const bench_job *job, double *const *arrays)
+{
+    const int64_t nx = job->size.x, ny = job->size.y;
+    for (int64_t n = 0; n < job->iterations; n++) {
+        const bool check = (n + 1) % job->check_every == 0;
+        double residual = 0;
+#pragma omp parallel num_threads(job->threads)
+        {
+#pragma omp for
+            for (int64_t y = 1; y < ny - 1; y++)
+                stress_row(arrays, y * nx, nx);
+#pragma omp for reduction(max : residual) nowait
+            for (int64_t y = 1; y < ny - 1; y++) {
+                const double most = check ? momentum_row(arrays, y * nx, nx, true) : momentum_row(arrays, y * nx, nx, false);
+                residual = most > residual ? most : residual;
+            }
+        }
+        tested = residual;
+    }
+    return 2 * job->iterations;
+}
+
 void copy_by_hand(double *to, const double *from, int64_t count, int threads)
 {
 #pragma omp parallel for simd num_threads(threads)

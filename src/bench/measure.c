@@ -16,7 +16,7 @@ typedef struct contest {
     bench_job job;
     variant variants[MOST_VARIANTS];
     int count;
-    bool failed[MOST_VARIANTS], verified[MOST_VARIANTS];
+    bool failed[MOST_VARIANTS], skipped[MOST_VARIANTS], verified[MOST_VARIANTS];
     bool has_result, has_engine_result;
     double *initial[MOST_ARRAYS];
     double *result, *first_result, *engine_result;
@@ -29,6 +29,25 @@ static void enter(contest *all, const bench_options *options, variant entry)
     entry.job = all->job;
     entry.device = options->device;
     all->variants[all->count++] = entry;
+}
+
+#define COMPILED_NAME(name, number, text) [number] = text "-compiled",
+
+/* The two references are timed as they are, and a loop of kernels cannot be compiled. */
+static void enter_engine(contest *all, const bench_options *options, tl_engine engine, bool on_gpu)
+{
+    static const char *const compiled_names[] = {TL_ENGINES(COMPILED_NAME)};
+    const bench_workload *work = all->workload;
+    const double updates = (double)points_of(all->job.size) * (double)all->job.iterations * (1 + work->sweeps);
+    variant entry = {.kind = &engine_variant, .name = tl_engine_name(engine), .which = (int)engine, .on_gpu = on_gpu, .is_engine = true};
+    if (!(on_gpu ? options->gpu : options->cpu && !work->needs_gpu) || (engine == TL_ENGINE_SERIAL && updates > MOST_SERIAL_UPDATES) ||
+        (engine == TL_ENGINE_PERSISTENT && work->needs_gpu) || tl_engine_usable(engine, options->device) != TL_OK)
+        return;
+    enter(all, options, entry);
+    entry.name = compiled_names[engine];
+    entry.compiled = true;
+    if (options->compiled && engine != TL_ENGINE_HOST && engine != TL_ENGINE_SERIAL && !work->needs_gpu)
+        enter(all, options, entry);
 }
 
 /* Baselines come first, so that the result to match is a hand-written one wherever there is one. */
@@ -45,23 +64,11 @@ static void choose_variants(contest *all, const bench_options *options)
                         .name = gpu_baseline_name(work, i),
                         .which = i,
                         .on_gpu = true});
-    for (tl_engine engine = TL_ENGINE_CDP; tl_engine_name(engine); engine++) {
-        const bool on_gpu = engine != TL_ENGINE_CPU && engine != TL_ENGINE_SERIAL;
-        const bool too_slow =
-            engine == TL_ENGINE_SERIAL &&
-            (double)points_of(all->job.size) * (double)all->job.iterations * (1 + work->sweeps) >
-                MOST_SERIAL_UPDATES;
-        const bool refused = engine == TL_ENGINE_PERSISTENT && work->needs_gpu;
-        if ((on_gpu ? options->gpu : cpu) && !too_slow && !refused &&
-            (options->engine == TL_ENGINE_AUTO || options->engine == engine) &&
-            tl_engine_usable(engine, options->device) == TL_OK)
-            enter(all, options,
-                  (variant){.kind = &engine_variant,
-                            .name = tl_engine_name(engine),
-                            .which = (int)engine,
-                            .on_gpu = on_gpu,
-                            .is_engine = true});
-    }
+    for (tl_engine engine = TL_ENGINE_CDP; tl_engine_name(engine); engine++)
+        if (options->engine == TL_ENGINE_AUTO || options->engine == engine)
+            enter_engine(all, options, engine, engine != TL_ENGINE_CPU && engine != TL_ENGINE_SERIAL);
+    if (options->engine == TL_ENGINE_FASTEST)
+        enter_engine(all, options, TL_ENGINE_FASTEST, options->gpu);
 }
 
 static tl_status time_run(const contest *all, variant *entry, double *seconds)
@@ -156,7 +163,8 @@ static tl_status warm_up(contest *all, int index)
     return status;
 }
 
-/* A job that is too large or too long is so for every variant. Any other failure is that variant's alone. */
+/* A job that is too large or too long is so for every variant. Any other failure is that variant's alone,
+ * and a machine without a compiler is none. */
 static tl_status hold(contest *all, int runs)
 {
     if (set_up(all) != TL_OK)
@@ -170,8 +178,9 @@ static tl_status hold(contest *all, int runs)
             if (status == TL_ERROR_MEMORY || status == TL_ERROR_ARGUMENT)
                 return tl_fail(status, "%s: %s", entry->name, tl_error());
             all->failed[i] = status != TL_OK;
+            all->skipped[i] = entry->compiled && status == TL_ERROR_UNAVAILABLE;
             if (all->failed[i])
-                fprintf(stderr, "tailloop: %s failed at %s: %s\n", entry->name, all->workload->name,
+                fprintf(stderr, "tailloop: %s %s at %s: %s\n", entry->name, all->skipped[i] ? "is left out" : "failed", all->workload->name,
                         tl_error());
         }
     return TL_OK;
@@ -212,7 +221,7 @@ tl_status measure(const bench_workload *workload, grid size, const bench_options
     choose_variants(&all, options);
     const tl_status status = all.count ? hold(&all, options->runs) : TL_OK;
     for (int i = 0; status == TL_OK && i < all.count; i++) {
-        *failures += all.failed[i];
+        *failures += all.failed[i] && !all.skipped[i];
         if (!all.failed[i])
             rows[(*count)++] = row_of(&all, i, options->runs);
     }

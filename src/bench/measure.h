@@ -4,13 +4,14 @@
 
 #include "variant.h"
 
-enum { MOST_VARIANTS = 12, MOST_RUNS = 101 };
+enum { MOST_VARIANTS = 16, MOST_RUNS = 101 };
 
 typedef struct bench_options {
     grid size;      /* all 0 for the workload's own sizes */
     int iterations; /* 0 for the workload's own */
     int runs, threads, device;
     bool cpu, gpu;    /* which side's variants run */
+    bool compiled;    /* engines also run with their plans compiled */
     tl_engine engine; /* the only one to run beside the baselines, unless it is auto */
 } bench_options;
 

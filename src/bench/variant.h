@@ -23,7 +23,7 @@ struct variant {
     const variant_class *kind;
     const char *name;
     int which; /* the engine, or the baseline's number */
-    bool on_gpu, is_engine;
+    bool on_gpu, is_engine, compiled;
     const bench_workload *workload;
     bench_job job;
     int device;

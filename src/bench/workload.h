@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-enum { MOST_ARRAYS = 5, MOST_SIZES = 12 };
+enum { MOST_ARRAYS = 8, MOST_SIZES = 12 };
 
 typedef struct grid {
     int64_t x, y, z;
@@ -48,7 +48,7 @@ typedef struct bench_workload {
 } bench_workload;
 
 extern const bench_workload slabs_workload, jacobi_workload, cg_workload, vcycle_workload, cavity_workload,
-    three_kernels_workload;
+    stokes_workload, three_kernels_workload;
 
 static inline int64_t points_of(grid size)
 {
@@ -64,6 +64,7 @@ int64_t slabs_fused(const bench_job *job, double *const *arrays);
 int64_t jacobi_by_hand(const bench_job *job, double *const *arrays);
 int64_t cg_by_hand(const bench_job *job, double *const *arrays);
 int64_t cavity_by_hand(const bench_job *job, double *const *arrays);
+int64_t stokes_by_hand(const bench_job *job, double *const *arrays);
 void copy_by_hand(double *to, const double *from, int64_t count, int threads);
 
 /* The cavity's numbers, for both of its versions. */
@@ -71,6 +72,11 @@ void copy_by_hand(double *to, const double *from, int64_t count, int threads);
 #define CAVITY_OMEGA 1.8
 #define CAVITY_TOLERANCE 1e-6
 enum { CAVITY_CHECK_EVERY = 8, CAVITY_MOST_SWEEPS = 200 };
+
+/* The same for Stokes flow. The pseudo-time step is within the limit of its waves. */
+enum { STOKES_VY, STOKES_VX, STOKES_P, STOKES_TXX, STOKES_TYY, STOKES_TXY, STOKES_KEEP, STOKES_WEIGHT, STOKES_ARRAYS };
+#define STOKES_MODULUS 0.3
+#define STOKES_STEP 0.48
 
 /* In kernels.cu, where there is CUDA. */
 void describe_three_kernels(const bench_job *job, tl_context *context, tl_loop *loop,

@@ -27,13 +27,16 @@ enum { HISTORY_SAMPLES = 100000, MOST_THREADS = 1024, MOST_DEVICES = 1024 };
     X(CHECK_EVERY, "--check-every", "N", "test the value every N iterations (default: see below)") \
     X(TIME_LIMIT, "--time-limit", "SECONDS", "stop iterating after this long (default: no limit)") \
     X(PRECISION, "--precision", "TYPE", "f64 (default) or f32") \
-    X(ENGINE, "--engine", "NAME", "auto (default), cdp, graph, persistent, host, cpu or serial") \
+    X(ENGINE, "--engine", "NAME", "auto (default), cdp, graph, persistent, host, cpu, serial, or fastest by measurement") \
+    X(COMPILE, "--compile", "WHEN", "compile the plan at run time: auto (default), always or never") \
     X(DEVICE, "--device", "N", "which GPU (default 0)") \
     X(THREADS, "--threads", "N", "of the cpu engine (default: all cores)") \
     X(NO_FUSION, "--no-fusion", "", "one launch for each step") \
     X(OUT, "--out", "FILE", "the solution as .npy, .csv, .vti or .png; repeatable") \
     X(HISTORY, "--history", "FILE", "value against iteration as .csv or .png") \
     X(DOT, "--dot", "", "of plan: print Graphviz") \
+    X(EMIT, "--emit", "DIR", "of plan: write the generated source") \
+    X(ARCH, "--arch", "sm_NN", "with --emit: plan and build for that card, which need not be there") \
     X(JSON, "--json", "", "print one JSON object and nothing else")
 /* clang-format on */
 
@@ -41,13 +44,16 @@ typedef enum { OPTIONS(OPTION_ENUMERATOR) } option;
 
 static bool set_choice(option which, const char *text, tl_solve_options *solver)
 {
-    static const char *const methods[] = {TL_METHODS(NAME_BY_NUMBER)};
+    static const char *const methods[] = {TL_METHODS(NAME_BY_NUMBER)}, *const modes[] = {TL_COMPILE_MODES(NAME_BY_NUMBER)};
     static const char *const criteria[] = {"residual", "change"}, *const precisions[] = {"f64", "f32"};
     int index = 0;
     bool known;
     if (which == OPTION_METHOD) {
         known = parse_choice(text, methods, COUNT_OF(methods), &index);
         solver->method = (tl_method)index;
+    } else if (which == OPTION_COMPILE) {
+        known = parse_choice(text, modes, COUNT_OF(modes), &index);
+        solver->compile = (tl_compile)index;
     } else if (which == OPTION_STOP) {
         known = parse_choice(text, criteria, COUNT_OF(criteria), &index);
         solver->stop = index ? TL_BY_CHANGE : TL_BY_RESIDUAL;
@@ -113,6 +119,7 @@ static bool set_option(size_t index, const char *text, void *wanted)
     case OPTION_BC:
         return parse_boundary(text, result);
     case OPTION_METHOD:
+    case OPTION_COMPILE:
     case OPTION_STOP:
     case OPTION_PRECISION:
         return set_choice(which, text, &result->solver);
@@ -142,6 +149,12 @@ static bool set_option(size_t index, const char *text, void *wanted)
     case OPTION_NO_FUSION:
         result->context.no_fusion = true;
         break;
+    case OPTION_EMIT:
+        result->emit.folder = text;
+        return require(*text, "expected a folder");
+    case OPTION_ARCH:
+        return (take(&text, "sm_") && parse_int(text, 50, 999, &result->emit.architecture)) ||
+               refuse("expected a card's architecture, such as sm_90");
     case OPTION_DOT:
         result->dot = true;
         break;
@@ -167,7 +180,9 @@ static bool check_together(const char *command, const request *result)
            require(solver->omega == 0 || solver->method == TL_METHOD_SOR, "--omega needs --method sor") &&
            require(result->level_count == 0 || result->inputs[INPUT_K].path,
                    "--k-map needs an array file as --k") &&
-           require(!result->dot || strcmp(command, "plan") == 0, "--dot is an option of tailloop plan");
+           require(!result->dot || strcmp(command, "plan") == 0, "--dot is an option of tailloop plan") &&
+           require(!result->emit.folder || strcmp(command, "plan") == 0, "--emit is an option of tailloop plan") &&
+           require(!result->emit.architecture || result->emit.folder, "--arch needs --emit");
 }
 
 bool request_parse(int argc, char **argv, request *result)
@@ -175,6 +190,6 @@ bool request_parse(int argc, char **argv, request *result)
     *result = (request){.spacing_count = 1,
                         .spacing = {1},
                         .inputs[INPUT_K].number = 1,
-                        .solver = {.size = sizeof result->solver, .precision = TL_F64, .single_use = true}};
+                        .solver = {.size = sizeof result->solver, .precision = TL_F64, .single_use = true, .compile = TL_COMPILE_AUTO}};
     return options_parse(&TABLE, argc, argv, result) && check_together(argv[0], result);
 }

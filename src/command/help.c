@@ -59,7 +59,7 @@ void help_plan(void)
     puts("Usage: tailloop plan [OPTION...]\n"
          "\n"
          "Shows the launches of a solve, the steps in each, and the dependence behind each cut.\n"
-         "It takes the options of solve, runs no iteration and writes no file.\n");
+         "It takes the options of solve, runs no iteration and writes files only with --emit.\n");
     request_print_options();
     puts("\n"
          "See tailloop solve --help for sides, kinds and defaults.\n"

@@ -8,11 +8,16 @@ static bool explain(job *work, bool json)
 {
     if (json && work->wanted.dot)
         return refuse("give either --dot or --json");
+    tl_emit_options emit = work->wanted.emit;
+    emit.format = json ? TL_FORMAT_JSON : work->wanted.dot ? TL_FORMAT_DOT : TL_FORMAT_TEXT;
+    /* The card need not be there, so the problem is set up on the CPU. */
+    if (emit.architecture) {
+        emit.engine = work->wanted.context.engine;
+        work->wanted.context.engine = TL_ENGINE_CPU;
+    }
     if (!job_read(work) || !job_set_up(work))
         return false;
-    const char *plan = tl_solver_explain(work->solver, json               ? TL_FORMAT_JSON
-                                                       : work->wanted.dot ? TL_FORMAT_DOT
-                                                                          : TL_FORMAT_TEXT);
+    const char *plan = emit.folder ? tl_solver_emit(work->solver, emit) : tl_solver_explain(work->solver, emit.format);
     if (!plan)
         return false;
     size_t length = strlen(plan);

@@ -47,7 +47,7 @@ static void print_json(const job *work, const tl_solve_result *result, const tl_
 {
     const array *shape = &work->inputs.shape;
     json_writer json = json_start(stdout);
-    json_string(&json, "engine", tl_engine_name(work->place.engine));
+    json_string(&json, "engine", tl_engine_name(result->engine));
     json_string(&json, "method", tl_method_name(work->options.method));
     json_string(&json, "precision", precision_name(work));
     json_begin_array(&json, "size");
@@ -60,6 +60,9 @@ static void print_json(const job *work, const tl_solve_result *result, const tl_
     json_number(&json, "tolerance", fmax(work->options.tolerance, 0));
     json_number(&json, "seconds", result->setup_seconds + result->seconds);
     json_number(&json, "setup_seconds", result->setup_seconds);
+    json_boolean(&json, "compiled", result->compiled);
+    json_number(&json, "compile_seconds", result->compile_seconds);
+    json_string(&json, "compile_note", result->compile_note);
     json_integer(&json, "host_launches", result->host_launches);
     json_integer(&json, "device_launches", result->device_launches);
     json_begin_object(&json, "flux");
@@ -77,14 +80,16 @@ static void print_summary(const job *work, const tl_solve_result *result, const 
     const request *wanted = &work->wanted;
     printf("problem     %s points, %s, %s\n", format_shape(shape->rank, shape->size).text,
            tl_method_name(work->options.method), precision_name(work));
-    printf("engine      %s", tl_engine_name(work->place.engine));
+    printf("engine      %s", tl_engine_name(result->engine));
     if (work->place.engine == TL_ENGINE_CPU)
         printf(", %d thread%s", work->place.threads, work->place.threads == 1 ? "" : "s");
     if (work->place.on_gpu)
         printf(", launches: %" PRId64 " from the host, %" PRId64 " on the device", result->host_launches,
                result->device_launches);
-    if (wanted->context.engine == TL_ENGINE_AUTO)
-        printf(" (%s)", work->place.why);
+    if (wanted->context.engine == TL_ENGINE_AUTO || wanted->context.engine == TL_ENGINE_FASTEST)
+        printf(" (%s)", result->why);
+    if (result->compile_seconds > 0)
+        printf("\ncompiled    %s, after %.2g s: %s", result->compiled ? "yes" : "no", result->compile_seconds, result->compile_note);
     printf("\nresult      %s\n", describe_reason(result->reason));
     printf("iterations  %" PRId64 " in %.3g s, set-up included\n", result->iterations,
            result->setup_seconds + result->seconds);

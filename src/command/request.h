@@ -40,6 +40,7 @@ typedef struct {
     const char *outputs[MOST_OUTPUTS];
     const char *history;
     bool dot;
+    tl_emit_options emit;
 } request;
 
 #endif

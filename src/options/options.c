@@ -101,11 +101,10 @@ bool parse_choice(const char *text, const char *const *names, size_t count, int 
 
 bool parse_engine(const char *text, tl_engine *engine)
 {
-    static const char *const engines[] = {TL_ENGINES(NAME_BY_NUMBER)};
+#define NAME_ALONE(name, number, text) text,
+    static const char *const engines[] = {TL_ENGINES(NAME_ALONE)};
     int index = 0;
-    bool known = parse_choice(text, engines, COUNT_OF(engines), &index);
-    *engine = (tl_engine)index;
-    return known;
+    return parse_choice(text, engines, COUNT_OF(engines), &index) && tl_engine_from_name(engines[index], engine) == TL_OK;
 }
 
 bool parse_finite(const char *text, double *value)

@@ -104,6 +104,7 @@ tl_loop *tl_solve_once(const solve_system *system)
 {
     tl_loop *once = tl_loop_create(system->options.context, "solver set-up");
     tl_loop_repeat(once, 1);
+    tl_loop_compile(once, TL_COMPILE_NEVER);
     return once;
 }
 

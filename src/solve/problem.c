@@ -85,6 +85,8 @@ static bool check_options(const tl_solve_options *options)
 {
     if (!tl_method_name(options->method))
         return REFUSE("the method %d is unknown", (int)options->method);
+    if (!tl_compile_name(options->compile))
+        return REFUSE("there is no tl_compile number %d", (int)options->compile);
     if (options->precision && options->precision != TL_F64 && options->precision != TL_F32)
         return REFUSE("the precision must be TL_F64 or TL_F32, not type %d", (int)options->precision);
     if (!(options->omega >= 0 && options->omega < 2))

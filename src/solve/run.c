@@ -4,6 +4,7 @@
 #include "sources.h"
 
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define RESULT SOLVE_STRUCT(tl_solve_result, passes)
@@ -35,11 +36,40 @@ static tl_loop *own_loop(tl_solver *solver)
     tl_solve_describe(*loop, solver, false);
     tl_loop_time_limit(*loop, isfinite(options->time_limit) ? options->time_limit : 0);
     tl_loop_keep_history(*loop, options->history);
-    if (tl_plan(*loop) != TL_OK) {
-        tl_loop_destroy(*loop);
-        *loop = NULL;
-    }
+    if (options->compile)
+        tl_loop_compile(*loop, options->compile);
     return *loop;
+}
+
+/* A loop that failed is not kept, as it would remember that. */
+static tl_loop *planned_loop(tl_solver *solver)
+{
+    tl_loop *loop = own_loop(solver);
+    if (!loop || tl_plan(loop) == TL_OK)
+        return loop;
+    tl_loop_destroy(loop);
+    return solver->loops[solver->system.f_is_array] = NULL;
+}
+
+/* The notes outlive the loop, which a solver for single use destroys. */
+static bool add_plan_info(tl_solver *solver, tl_loop *loop, double compiled_before, tl_solve_result *result)
+{
+    tl_plan_info info;
+    if (tl_plan_describe(loop, &info) != TL_OK)
+        return false;
+    const double during_run = fmin(fmax(info.compile_seconds - compiled_before, 0), result->seconds);
+    double *reported = &solver->compile_seconds_reported[solver->system.f_is_array];
+    snprintf(solver->compile_note, sizeof solver->compile_note, "%s", info.compile_note);
+    snprintf(solver->why, sizeof solver->why, "%s", info.why);
+    result->seconds -= during_run;
+    result->setup_seconds += during_run;
+    result->engine = info.engine;
+    result->compiled = info.compiled;
+    result->compile_seconds = fmax(info.compile_seconds - *reported, 0);
+    result->compile_note = solver->compile_note;
+    result->why = solver->why;
+    *reported = info.compile_seconds;
+    return true;
 }
 
 /* The running loop or NULL, which stays whole until `watchers` is counted down again. */
@@ -130,10 +160,11 @@ static bool run_and_judge(tl_solver *solver, tl_solve_result *result)
 {
     const solve_judge *judge = &solver->judge;
     const double start = tl_seconds();
-    tl_loop *loop = own_loop(solver);
+    tl_loop *loop = planned_loop(solver);
     solver->setup_seconds += tl_seconds() - start;
     tl_result run;
-    if (!loop || !run_loop(solver, loop, &run) || !finish_cut_run(solver, &run))
+    tl_plan_info before;
+    if (!loop || tl_plan_describe(loop, &before) != TL_OK || !run_loop(solver, loop, &run) || !finish_cut_run(solver, &run))
         return false;
     *result = (tl_solve_result){.reason = (tl_solve_reason)run.reason,
                                 .iterations = run.iterations,
@@ -151,7 +182,8 @@ static bool run_and_judge(tl_solver *solver, tl_solve_result *result)
     if (run.reason == TL_CONVERGED && result->value > judge->tolerance)
         result->reason = judge->default_tolerance ? TL_SOLVE_PRECISION_LIMIT : TL_SOLVE_STAGNATED;
     solver->solved_to_constant = is_constant != 0;
-    return keep_history(solver, loop, (tl_sample){result->iterations, result->value});
+    return add_plan_info(solver, loop, before.compile_seconds, result) &&
+           keep_history(solver, loop, (tl_sample){result->iterations, result->value});
 }
 
 tl_status tl_solver_run(tl_solver *solver, tl_solve_result *result)
@@ -185,6 +217,19 @@ const char *tl_solver_explain(tl_solver *solver, tl_format format)
         return NULL;
     }
     const fenv_t callers = tl_solve_enter();
-    tl_loop *loop = own_loop(solver);
+    tl_loop *loop = planned_loop(solver);
     return tl_solve_leave(&callers, loop != NULL) == TL_OK ? tl_plan_explain(loop, format) : NULL;
+}
+
+const char *tl_solver_emit(tl_solver *solver, tl_emit_options options)
+{
+    if (!solver) {
+        tl_solve_no_solver(__func__);
+        return NULL;
+    }
+    const fenv_t callers = tl_solve_enter();
+    tl_loop *loop = own_loop(solver);
+    const char *plan = loop ? tl_plan_emit(loop, options) : NULL;
+    tl_solve_leave(&callers, plan != NULL);
+    return plan;
 }

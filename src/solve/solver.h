@@ -19,7 +19,8 @@ struct tl_solver {
     atomic_int watchers; /* other threads that may be using the running loop */
     atomic_bool cancelled;
     bool has_rhs, bad_rhs, bad_guess, spent, solved_to_constant;
-    double setup_seconds;
+    double setup_seconds, compile_seconds_reported[2];
+    char compile_note[1200], why[1100];
     tl_sample *history;
     size_t history_count;
 };

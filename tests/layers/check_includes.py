@@ -9,7 +9,8 @@ import re
 import sys
 from pathlib import Path
 
-ORDER = ["device", "host/include", "host/common", "host/handles", "host/planner", "host/engines", "host/runs", "src"]
+HOST = ["include", "common", "handles", "planner", "compiler", "engines", "runs"]
+ORDER = ["device", *(f"host/{folder}" for folder in HOST), "src"]
 SEARCHED = ["host", "host/include", "device", "device/include", "src", "src/include"]
 SUFFIXES = {".c", ".h", ".cu", ".cuh"}
 

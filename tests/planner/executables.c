@@ -1,6 +1,6 @@
 /* A loop may have several schedules and executables at once. This reaches below the public API. */
 #include "fixtures.h"
-#include "runs/run.h"
+#include "runs/plan.h"
 
 SCENARIO(two_tunings_of_one_loop_are_alive_at_once_and_give_the_same_bits, ON_PLANNED)
 {
@@ -12,11 +12,11 @@ SCENARIO(two_tunings_of_one_loop_are_alive_at_once_and_give_the_same_bits, ON_PL
     tl_executable *executables[2] = {NULL};
     bool made = true;
     for (int i = 0; made && i < 2; i++) {
-        tl_tuning tuning = context->class->tuning;
+        tl_tuning tuning = tl_tuning_for(context, (tl_choice){.engine = context->engine});
         tuning.fuses = i == 0;
         tuning.multiprocessors = i == 0 ? context->multiprocessors : 1;
         made = CHECK_OK(tl_make_schedule(problem.loop, tuning, &schedules[i])) &&
-               CHECK_OK(tl_make_executable(schedules[i], &executables[i]));
+               CHECK_OK(tl_make_executable(schedules[i], context->class, tl_begin_compiling(TL_COMPILE_NEVER, schedules[i]), NULL, &executables[i]));
     }
     CHECK(made && schedules[0]->groups.count < schedules[1]->groups.count);
     for (int turn = 0; made && turn < 4; turn++) {

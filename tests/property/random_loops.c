@@ -2,7 +2,8 @@
  *
  *     TAILLOOP_PROPERTY_LOOPS   how many small loops to draw
  *     TAILLOOP_PROPERTY_SEED    the seed of the first; the others count up from it
- *     TAILLOOP_PROPERTY_LARGE   one large loop, which is far slower to test, for so many small ones */
+ *     TAILLOOP_PROPERTY_LARGE   one large loop, which is far slower to test, for so many small ones
+ *     TAILLOOP_PROPERTY_COMPILED  how many loops to draw for each engine's compiled plans, which are slower still */
 #include "world.h"
 
 #include <inttypes.h>
@@ -100,7 +101,7 @@ static bool is_as_expected(const struct world *world)
 
 static bool agrees_with_reference(struct world *world, const tl_options *options, uint64_t seed)
 {
-    if (options->engine == TL_ENGINE_PERSISTENT && world->has[TWO_MODULES] &&
+    if (options->engine == TL_ENGINE_PERSISTENT && world->has[TWO_MODULES] && !options->compile &&
         tl_plan(world->loops[0]) != TL_OK)
         return CHECK_REFUSED(tl_plan(world->loops[0]), TL_ERROR_UNSUPPORTED, "module");
     bool same = true;
@@ -129,7 +130,7 @@ static void describe_failure(tl_context *context, uint64_t seed, grid_size size)
     world_free(&again);
 }
 
-static bool check_loop(tl_engine engine, uint64_t seed, grid_size size)
+static bool check_loop(tl_engine engine, uint64_t seed, grid_size size, tl_compile compile)
 {
     note("seed %" PRIu64, seed);
     uint64_t state = ~seed;
@@ -137,7 +138,8 @@ static bool check_loop(tl_engine engine, uint64_t seed, grid_size size)
     const tl_options options = {.engine = engine,
                                 .threads = 1 + (int)(choice % 4),
                                 .vector_bits = 128 << choice % 3,
-                                .no_fusion = choice % 11 == 0};
+                                .no_fusion = choice % 11 == 0,
+ .compile = compile};
     /* A GPU's launches depend on the card, and on how much one block takes. */
     const char *small_rounds[] = {"", "", "", "2", "300"};
     setenv("TAILLOOP_SMALL_ROUNDS", small_rounds[choice % 5], 1);
@@ -159,7 +161,7 @@ static void check_loops(tl_context *context, grid_size size, uint64_t stride)
 {
     const uint64_t first = (uint64_t)setting("TAILLOOP_PROPERTY_SEED", 1);
     const uint64_t end = first + (uint64_t)setting("TAILLOOP_PROPERTY_LOOPS", 1000);
-    for (uint64_t seed = first; seed < end && check_loop(info_of(context).engine, seed, size);)
+    for (uint64_t seed = first; seed < end && check_loop(info_of(context).engine, seed, size, TL_COMPILE_NEVER);)
         seed += stride;
 }
 
@@ -176,4 +178,17 @@ SCENARIO(past_one_block, ON_ALL)
 SCENARIO(past_the_cache, ON_CPU)
 {
     check_loops(context, PAST_THE_CACHE, 2 * (uint64_t)setting("TAILLOOP_PROPERTY_LARGE", 8));
+}
+
+/* Each engine takes other seeds, and grids of each size in turn. */
+SCENARIO(when_compiled, ON_PLANNED)
+{
+    const tl_engine engine = info_of(context).engine;
+    const uint64_t first = (uint64_t)setting("TAILLOOP_PROPERTY_SEED", 100000 * (int64_t)engine);
+    const uint64_t end = first + (uint64_t)setting("TAILLOOP_PROPERTY_COMPILED", engine == TL_ENGINE_CPU ? 24 : 8);
+    for (uint64_t seed = first; seed < end; seed++) {
+        const grid_size size = seed % 4 == 0 ? WITHIN_ONE_BLOCK : seed % 4 == 1 && engine == TL_ENGINE_CPU ? PAST_THE_CACHE : PAST_ONE_BLOCK;
+        if (!check_loop(engine, seed, size, TL_COMPILE_ALWAYS))
+            return;
+    }
 }

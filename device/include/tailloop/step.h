@@ -20,8 +20,8 @@
 #define TL_STEP(name, ...) TL_DEFINE_STEP(name, __VA_ARGS__)
 
 /* TL_MODULE(name, steps...);  lists up to 64 steps, after their definitions. Every step belongs to exactly
- * one module, and steps fuse on a GPU only within their module. Both kinds of name are global to a program.
- */
+ * one module. Unless the plan is compiled, steps fuse on a GPU only within their module. Both kinds of name
+ * are global to a program. */
 #define TL_MODULE(name, ...) TL_DEFINE_MODULE(name, __VA_ARGS__)
 
 /* For host code that chooses among variants of a step, and adds one with tl_loop_add_step(): the step, the
@@ -96,7 +96,12 @@ enum { TL_PLAIN_LOOP = 1, TL_REDUCING_LOOP = 2, TL_COLOURED_LOOP = 4 };
 #define TL_FAST_LOOPS (TL_PLAIN_LOOP | TL_REDUCING_LOOP | TL_COLOURED_LOOP)
 #endif
 
-#if defined(TL_STEPS_GPU) && defined(__cplusplus)
+#if defined(TL_COMPILED_PLAN)
+/* A compiled plan takes only the bodies. TL_UNIT numbers its steps files, which keeps their steps apart. */
+#undef TL_STEP
+#define TL_STEP(name, ...) TL_DEFINE_BODY(TL_JOIN(TL_JOIN(name, _), TL_UNIT), __VA_ARGS__)
+#define TL_DEFINE_MODULE(name, ...) struct tl_bindings_of_##name
+#elif defined(TL_STEPS_GPU) && defined(__cplusplus)
 #include <tailloop/detail/step_gpu.cuh>
 #else
 #include <tailloop/detail/step_cpu.h>

@@ -21,6 +21,7 @@ typedef struct tl_field tl_field;
 typedef struct tl_scalar tl_scalar;
 typedef struct tl_loop tl_loop;
 typedef struct tl_step tl_step;
+typedef struct tl_steps tl_steps;
 typedef struct tl_kernel tl_kernel;
 
 /* clang-format off */

@@ -46,11 +46,18 @@ extern "C" {
     X(TL_ENGINE_PERSISTENT, 3, "persistent")        /* GPU: one cooperative kernel */ \
     X(TL_ENGINE_HOST, 4, "host")                    /* GPU: the host-loop reference */ \
     X(TL_ENGINE_CPU, 5, "cpu")                      /* CPU: threads, vector code and cache tiling */ \
-    X(TL_ENGINE_SERIAL, 6, "serial")                /* CPU: the reference, which checks every access */
+    X(TL_ENGINE_SERIAL, 6, "serial")                /* CPU: the reference, which checks every access */ \
+    X(TL_ENGINE_FASTEST, 100, "fastest")            /* as auto, but each plan measures the engines there */
+
+#define TL_COMPILE_MODES(X) \
+    X(TL_COMPILE_NEVER, 0, "never")                 /* the steps run as the program's build made them */ \
+    X(TL_COMPILE_AUTO, 1, "auto")                   /* a plan is compiled where it can be, and runs repay that */ \
+    X(TL_COMPILE_ALWAYS, 2, "always")               /* a plan that cannot be compiled is an error */
 /* clang-format on */
 
 typedef enum tl_status { TL_STATUSES(TL_ENUMERATOR) } tl_status;
 typedef enum tl_engine { TL_ENGINES(TL_ENUMERATOR) } tl_engine;
+typedef enum tl_compile { TL_COMPILE_MODES(TL_ENUMERATOR) } tl_compile;
 
 /* The message and the status of the last call that failed on this thread. */
 const char *tl_error(void);
@@ -62,10 +69,12 @@ const char *tl_version(void);
 /* A steady clock, whose zero is arbitrary. */
 double tl_seconds(void);
 
-/* Each gives NULL for a number that it does not know, so counting up from 0 lists them all. */
+/* Each gives NULL for a number that it does not know, so counting up from 0 lists them all, but for
+ * TL_ENGINE_FASTEST. */
 const char *tl_status_name(tl_status status);
 const char *tl_engine_name(tl_engine engine);
 const char *tl_reason_name(tl_reason reason);
+const char *tl_compile_name(tl_compile mode);
 
 tl_status tl_engine_from_name(const char *name, tl_engine *engine);
 
@@ -86,6 +95,8 @@ tl_status tl_device_describe(int device, tl_device_info *info);
 
 /* Contexts: an engine, its device and stream or its threads, and all that is created on them. */
 
+#define TL_DEFAULT_MEASURE_SECONDS 1.0
+
 typedef struct tl_options {
     tl_engine engine;
     int device;
@@ -93,10 +104,12 @@ typedef struct tl_options {
     int threads;     /* of the cpu engine; 0 is every core that the process may use */
     int vector_bits; /* the widest CPU vectors to use: 128, 256 or 512; 0 is the widest there is */
     bool no_fusion;  /* one launch for each step */
+    tl_compile compile; /* whether the plans of its loops are compiled at run time */
+    double measure_seconds; /* that TL_ENGINE_FASTEST spends on one plan; 0 is the default */
 } tl_options;
 
 typedef struct tl_context_info {
-    tl_engine engine; /* never TL_ENGINE_AUTO */
+    tl_engine engine; /* never auto or fastest; under fastest, tl_plan_describe() has each loop's */
     const char *why;  /* why this engine was chosen */
     bool on_gpu;
     int device, threads, vector_bits;
@@ -208,6 +221,25 @@ tl_status tl_loop_remember(tl_loop *loop, const void *adder, tl_status status);
     } while (0)
 tl_status tl_loop_add_step(tl_loop *loop, const tl_step *step, tl_box box, const void *bindings);
 
+/* Steps from the text of a steps file, which includes no file of yours. It needs the C compiler, whose messages
+ * call the text `name`. They live as long as the context, and on a GPU their plans are always compiled. */
+tl_steps *tl_steps_create(tl_context *context, const char *name, const char *text);
+const tl_step *tl_steps_find(const tl_steps *steps, const char *name);
+
+/* What one declaration is bound to. Set the name, and the member that its kind takes. */
+typedef struct tl_named {
+    const char *name;
+    tl_field *field;
+    tl_scalar *scalar;
+    tl_loop *loop;
+    double number;    /* a TL_VALUE that is a number, in whichever type it is declared */
+    const void *data; /* any other TL_VALUE, or TL_PARAMETERS */
+    size_t size;      /* of `data` */
+} tl_named;
+
+/* Adds any step, with its arguments named at run time. */
+tl_status tl_loop_add_named(tl_loop *loop, const tl_step *step, tl_box box, const tl_named *arguments, size_t count);
+
 /* From here on each of the two fields names the other's data. They need the same type, shape and padding. */
 tl_status tl_loop_swap(tl_loop *loop, tl_field *first, tl_field *second);
 
@@ -273,9 +305,33 @@ tl_status tl_loop_keep_history(tl_loop *loop, size_t capacity);
 
 typedef enum tl_format { TL_FORMAT_TEXT = 0, TL_FORMAT_JSON = 1, TL_FORMAT_DOT = 2 } tl_format;
 
+/* For this outermost loop, in place of the context's option. */
+tl_status tl_loop_compile(tl_loop *loop, tl_compile mode);
+
 tl_status tl_plan(tl_loop *loop);
 /* The launches, the steps in each, and what forced each cut. Valid until the loop is next used. */
 const char *tl_plan_explain(tl_loop *loop, tl_format format);
+
+/* The strings are valid until the loop is next used. Under TL_COMPILE_AUTO a run may change the last three. */
+typedef struct tl_plan_info {
+    tl_engine engine;
+    const char *why; /* this engine was chosen */
+    bool compiled;
+    double compile_seconds;   /* spent on generating, building and loading code */
+    const char *compile_note; /* why it is compiled, or why not */
+} tl_plan_info;
+
+tl_status tl_plan_describe(tl_loop *loop, tl_plan_info *info);
+
+typedef struct tl_emit_options {
+    const char *folder;
+    int architecture; /* such as 90: plan for that card, which need not be there, and also write plan.cubin */
+    tl_engine engine; /* by default the context's, or cdp for a card */
+    tl_format format;
+} tl_emit_options;
+
+/* Writes the source that compiling the loop generates, and explains that plan as tl_plan_explain() does. */
+const char *tl_plan_emit(tl_loop *loop, tl_emit_options options);
 
 /* Runs. The status says whether the run worked, and the result's reason says why the loop stopped. */
 

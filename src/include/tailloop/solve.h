@@ -132,6 +132,9 @@ typedef struct tl_solve_options {
 
     bool single_use;    /* free the work arrays after one run, which leaves room for a copy of the solution */
     bool allow_failure; /* a loop of yours goes on though the solver in it does not converge */
+
+    /* For the loop that iterates, if the context does not ask for it already. */
+    tl_compile compile __attribute__((aligned(sizeof(size_t))));
 } tl_solve_options;
 
 typedef struct tl_solver tl_solver;
@@ -156,6 +159,11 @@ typedef struct tl_solve_result {
     double seconds;       /* of the loop */
     double setup_seconds; /* of all that prepared it since the last run */
     int64_t host_launches, device_launches, passes; /* as in tl_result */
+    /* As in tl_plan_info. The time of compiling is part of setup_seconds, also where it fell within the run. */
+    tl_engine engine;
+    bool compiled;
+    double compile_seconds;
+    const char *compile_note, *why; /* valid until the solver is next used */
 } tl_solve_result;
 
 /* The status says whether the run worked, and the result, which may be NULL, why it stopped. */
@@ -182,6 +190,8 @@ tl_status tl_solver_balance(tl_solver *solver, tl_balance *balance);
 
 /* The plan of a run, as tl_plan_explain() gives it. Valid until the solver is next used. */
 const char *tl_solver_explain(tl_solver *solver, tl_format format);
+/* The same for tl_plan_emit(). */
+const char *tl_solver_emit(tl_solver *solver, tl_emit_options options);
 
 /* Adds a whole solve to a loop of yours in the solver's context. It reads f and the guess u, fields or views
  * of the grid's shape and the solver's precision, and leaves the solution in u. The sources of a floating

@@ -1,10 +1,10 @@
-/* The host calls of the CUDA 12.6 runtime that the device model implements, with the runtime's signatures. */
+/* The host calls of the CUDA 12.8 runtime that the device model implements, with the runtime's signatures. */
 #ifndef DEVICE_MODEL_CUDA_RUNTIME_API_H
 #define DEVICE_MODEL_CUDA_RUNTIME_API_H
 
 #include "driver_types.h"
 
-#define CUDART_VERSION 12060
+#define CUDART_VERSION 12080
 
 #ifdef __cplusplus
 #define DEVICE_MODEL_DEFAULT(value) = value
@@ -89,6 +89,12 @@ cudaError_t cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void *
                              size_t dynamic_shared, cudaStream_t stream);
 cudaError_t cudaLaunchCooperativeKernel(const void *function, dim3 grid, dim3 block, void **arguments,
                                         size_t dynamic_shared, cudaStream_t stream);
+
+/* The options, which the model ignores, are of enumerations in CUDA. */
+cudaError_t cudaLibraryLoadData(cudaLibrary_t *library, const void *code, void *jit_options, void **jit_values,
+                                unsigned int jit_count, void *options, void **values, unsigned int count);
+cudaError_t cudaLibraryGetKernel(cudaKernel_t *kernel, cudaLibrary_t library, const char *name);
+cudaError_t cudaLibraryUnload(cudaLibrary_t library);
 
 cudaError_t cudaGraphCreate(cudaGraph_t *graph, unsigned int flags);
 cudaError_t cudaGraphDestroy(cudaGraph_t graph);

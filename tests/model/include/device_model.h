@@ -61,7 +61,7 @@ bool device_model_set_local_size(const void *kernel, size_t bytes);
 bool device_model_set_static_shared_size(const void *kernel, size_t bytes);
 
 /* The defaults are one 8 GiB device of 2 multiprocessors with 1024 threads each, no watchdog
- * (cudaDevAttrKernelExecTimeout), and driver 12060. Driver 0 means that none is installed. */
+ * (cudaDevAttrKernelExecTimeout), and driver 12080. Driver 0 means that none is installed. */
 void device_model_set_attribute(enum cudaDeviceAttr attribute, int value);
 void device_model_set_memory_size(size_t bytes);
 void device_model_set_device_count(int count);

@@ -37,6 +37,7 @@ struct Block {
     size_t alive;
     int barrier_line, votes, last_votes;
     bool started;
+    SharedRange shared;
     std::vector<uint64_t> saved_shared;
 };
 
@@ -156,12 +157,12 @@ void take_shared_memory()
     if (shared_owner == block)
         return;
     if (shared_owner)
-        save_shared(shared_owner->saved_shared);
+        save_shared(shared_owner->shared, shared_owner->saved_shared);
     shared_owner = block;
     if (std::exchange(block->started, true))
-        restore_shared(block->saved_shared);
+        restore_shared(block->shared, block->saved_shared);
     else if (block->threads.size() > 1) /* It would cost more than all else in a one-thread launch. */
-        poison_shared();
+        poison_shared(block->shared);
 }
 
 std::string describe_block()
@@ -189,6 +190,7 @@ Block *create_block(const Launch &launch, uint64_t number)
     created->warps.assign((created->alive + warpSize - 1) / warpSize, Warp{~0u, 0});
     created->warps.back().alive >>= (warpSize - created->alive % warpSize) % warpSize;
 
+    created->shared = launch.kernel->signature.shared;
     unsigned count = 0;
     for (unsigned z = 0; z < size.z; z++)
         for (unsigned y = 0; y < size.y; y++)
@@ -249,7 +251,7 @@ cudaError_t &last_device_error()
 
 bool is_local_or_shared(const void *address)
 {
-    return is_on_stack(running_thread().fibre, address) || is_shared(address);
+    return is_on_stack(running_thread().fibre, address) || is_shared(block->shared, address);
 }
 
 void fault_in_kernel(cudaError_t error, const char *what)

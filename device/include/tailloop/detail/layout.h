@@ -9,9 +9,14 @@
 #else
 #define TL_ON_DEVICE
 #endif
+#ifdef __CUDACC_RTC__
+#define TL_INLINE static __device__ __forceinline__
+#else
 #define TL_INLINE static TL_ON_DEVICE inline __attribute__((always_inline, unused))
+#endif
 
-#ifdef __NVCC__
+#if defined(__NVCC__) || defined(__CUDACC_RTC__)
+#define TL_FOR_A_CARD
 #define TL_ROLLED _Pragma("unroll 1")
 #define TL_UNROLLED _Pragma("unroll")
 #else
@@ -55,6 +60,7 @@ typedef struct tl_declaration {
     size_t size;     /* of a value or a struct of parameters */
     size_t binding;  /* its offset in the step's struct of bindings */
     int reach[3][2]; /* the low and high offset along each axis */
+    int number_type; /* the tl_type of a value that is a number */
 } tl_declaration;
 
 enum { TL_SMALL_VALUE = 32 };
@@ -158,6 +164,8 @@ enum { TL_RELAUNCHER, TL_GRAPH_DRIVER, TL_PERSISTENT, TL_ANY_STAGE, TL_ONE_GROUP
 typedef struct tl_module {
     const char *name;
     const tl_gpu_code *gpu;
+    const char *text; /* of its steps file, with all that it includes; NULL if the build did not embed it */
+    int given_as_text;
 } tl_module;
 
 struct tl_step {

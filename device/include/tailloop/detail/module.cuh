@@ -30,19 +30,14 @@ __device__ void tl_close_if_ended(const tl_program *program);
 /* For every thread. */
 __device__ void tl_exchange_in_grid(const tl_program *program);
 
-template <typename Steps>
-__device__ __noinline__ void tl_run_stage(const tl_program *program, int32_t index, uint32_t warp,
-                                          uint32_t warps)
-{
-    const tl_stage *stage = &program->stages[index];
-    for (uint32_t tile = warp; tile < stage->tiles; tile += warps)
-        tl_run_tile<Steps>(program->tables, *stage, &program->state->frame, tile);
-}
+/* The drivers take a class of Stages: tl_tabled below, or the one that a compiled plan defines. It has
+ *     run(program, stage, warp, warps)   which runs a small stage;
+ *     blocks(program, module, awake)     which is tl_run_blocks(), inlined or called;
+ *     launch(program, op)                which stands for a wide launch in the persistent kernel. */
 
 /* Runs small steps, finishes reductions and decides, for as long as nothing has to be launched: a tiny loop
  * never leaves this function. Only thread 0's `awake` counts. */
-template <typename Steps>
-__device__ __noinline__ void tl_run_blocks(const tl_program *program, int32_t module, bool awake)
+template <typename Stages> TL_INLINE void tl_run_blocks(const tl_program *program, int32_t module, bool awake)
 {
     tl_state *state = program->state;
     for (bool ran_block = false;; ran_block = true) {
@@ -53,56 +48,47 @@ __device__ __noinline__ void tl_run_blocks(const tl_program *program, int32_t mo
             return;
         const tl_op *op = &program->ops[state->block];
         for (int32_t index = op->first; index < op->first + op->count; index++) {
-            tl_run_stage<Steps>(program, index, threadIdx.x / TL_LANES, blockDim.x / TL_LANES);
+            Stages::run(program, index, threadIdx.x / TL_LANES, blockDim.x / TL_LANES);
             tl_finish_stage(program, &program->stages[index], state->frame.live);
             __syncthreads();
         }
     }
 }
 
-#ifdef TL_WITHOUT_CDP
-#define TL_RELAUNCHER_OF(Steps) NULL
-#else
-#define TL_RELAUNCHER_OF(Steps) TL_HOST_ADDRESS(tl_relauncher<Steps>)
-
-template <typename Steps> __global__ void __launch_bounds__(TL_BLOCK_THREADS) tl_relauncher(tl_link link)
+template <typename Stages> TL_INLINE void tl_be_relauncher(tl_link link)
 {
     __shared__ tl_desk desk;
     if (!link.program)
         return;
     tl_open_desk(&desk, link.program);
-    tl_run_blocks<Steps>(&desk.program, link.module, true);
+    Stages::blocks(&desk.program, link.module, true);
     if (threadIdx.x == 0)
         tl_relaunch(&desk.program, link);
     tl_close_desk(&desk, link.program);
 }
-#endif
 
 /* The node that follows the launches of `segment` in a graph. It gives the next ones their orders. */
-template <typename Steps>
-__global__ void __launch_bounds__(TL_BLOCK_THREADS)
-    tl_graph_driver(const tl_program *program, int32_t module, int32_t segment)
+template <typename Stages>
+TL_INLINE void tl_be_graph_driver(const tl_program *program, int32_t module, int32_t segment)
 {
     __shared__ tl_desk desk;
     tl_open_desk(&desk, program);
     const bool awake = threadIdx.x == 0 && tl_wake_graph(&desk.program, segment);
-    tl_run_blocks<Steps>(&desk.program, module, awake);
+    Stages::blocks(&desk.program, module, awake);
     if (awake)
         tl_steer_graph(&desk.program);
     tl_close_desk(&desk, program);
 }
 
-/* Block 0 drives while the others wait at the barrier, and then all run the launches that it came to. A stage
- * with few tiles gives some to every block, and so to every multiprocessor. */
-template <typename Steps, typename Scalars>
-__global__ void __launch_bounds__(TL_BLOCK_THREADS) tl_persistent(const tl_program *program)
+/* Block 0 drives while the others wait at the barrier, and then all run the launches that it came to. */
+template <typename Stages> TL_INLINE void tl_be_persistent(const tl_program *program)
 {
     const tl_state *state = program->state;
     for (int32_t segment = -1;;) {
         if (blockIdx.x == 0) {
             if (threadIdx.x == 0)
                 tl_wake_grid(program, segment);
-            tl_run_blocks<Steps>(program, 0, true);
+            Stages::blocks(program, 0, true);
             if (threadIdx.x == 0)
                 tl_close_if_ended(program);
         }
@@ -111,29 +97,79 @@ __global__ void __launch_bounds__(TL_BLOCK_THREADS) tl_persistent(const tl_progr
             break;
         segment = state->position;
         for (int32_t i = 0; i < program->ops[segment].segment; i++) {
-            const tl_op *op = &program->ops[segment + i];
-            const uint32_t warp = threadIdx.x / TL_LANES,
-                           warps = min((program->stages[op->first].tiles - 1) / gridDim.x + 1,
-                                       blockDim.x / TL_LANES);
-            if (warp < warps)
-                tl_run_stage<Steps>(program, op->first, blockIdx.x * warps + warp, gridDim.x * warps);
-            tl_end_launch<Scalars>(program, op->ending, &state->frame, state->frame.live);
+            Stages::launch(program, &program->ops[segment + i]);
             tl_grid_barrier();
         }
     }
     tl_exchange_in_grid(program);
 }
 
+/* In the persistent kernel, a stage with few tiles gives some to every block, and so to every multiprocessor.
+ * These are the warps of a block that take part. */
+TL_INLINE uint32_t tl_warps_for(uint32_t tiles)
+{
+    return min((tiles - 1) / gridDim.x + 1, blockDim.x / TL_LANES);
+}
+
+/* Stages that are looked up in the program's tables. */
+template <typename Steps, typename Scalars> struct tl_tabled {
+    static __device__ __noinline__ void run(const tl_program *program, int32_t index, uint32_t warp,
+                                            uint32_t warps)
+    {
+        const tl_stage *stage = &program->stages[index];
+        for (uint32_t tile = warp; tile < stage->tiles; tile += warps)
+            tl_run_tile<Steps>(program->tables, *stage, &program->state->frame, tile);
+    }
+
+    static __device__ __noinline__ void blocks(const tl_program *program, int32_t module, bool awake)
+    {
+        tl_run_blocks<tl_tabled>(program, module, awake);
+    }
+
+    static __device__ __forceinline__ void launch(const tl_program *program, const tl_op *op)
+    {
+        const uint32_t warp = threadIdx.x / TL_LANES, warps = tl_warps_for(program->stages[op->first].tiles);
+        if (warp < warps)
+            run(program, op->first, blockIdx.x * warps + warp, gridDim.x * warps);
+        tl_end_launch<Scalars>(program, op->ending, &program->state->frame, program->state->frame.live);
+    }
+};
+
+#ifdef TL_WITHOUT_CDP
+#define TL_RELAUNCHER_OF(...) NULL
+#else
+#define TL_RELAUNCHER_OF(...) TL_HOST_ADDRESS(tl_relauncher<__VA_ARGS__>)
+
+template <typename Steps, typename Scalars>
+__global__ void __launch_bounds__(TL_BLOCK_THREADS) tl_relauncher(tl_link link)
+{
+    tl_be_relauncher<tl_tabled<Steps, Scalars>>(link);
+}
+#endif
+
+template <typename Steps, typename Scalars>
+__global__ void __launch_bounds__(TL_BLOCK_THREADS)
+    tl_graph_driver(const tl_program *program, int32_t module, int32_t segment)
+{
+    tl_be_graph_driver<tl_tabled<Steps, Scalars>>(program, module, segment);
+}
+
+template <typename Steps, typename Scalars>
+__global__ void __launch_bounds__(TL_BLOCK_THREADS) tl_persistent(const tl_program *program)
+{
+    tl_be_persistent<tl_tabled<Steps, Scalars>>(program);
+}
+
 /* Defines the tl_gpu_code `name`. Drivers reach the steps through Called, and wide launches through Fused.
  * The last two arguments are the addresses of the steps' own kernels. */
 #define TL_GPU_CODE(name, Called, Fused, Scalars, count, solo_on_host, solo_on_device)                  \
-    static const void *const name##_on_host[] = {TL_RELAUNCHER_OF(Called),                              \
-                                                 TL_HOST_ADDRESS(tl_graph_driver<Called>),              \
+    static const void *const name##_on_host[] = {TL_RELAUNCHER_OF(Called, Scalars),                              \
+                                                 TL_HOST_ADDRESS(tl_graph_driver<Called, Scalars>),              \
                                                  TL_HOST_ADDRESS(tl_persistent<Called, Scalars>),       \
                                                  TL_HOST_ADDRESS(tl_any_stage<Fused, Scalars>),         \
                                                  TL_HOST_ADDRESS(tl_one_group<Fused, Scalars>),         \
                                                  solo_on_host};                                         \
-    TL_LISTER(name##_lister, TL_LAUNCHABLE(tl_relauncher<Called>), NULL, NULL,                          \
+    TL_LISTER(name##_lister, TL_LAUNCHABLE(tl_relauncher<Called, Scalars>), NULL, NULL,                          \
               TL_LAUNCHABLE(tl_any_stage<Fused, Scalars>), TL_LAUNCHABLE(tl_one_group<Fused, Scalars>), \
               solo_on_device)                                                                           \
     extern "C" const tl_gpu_code name = {TL_FIRST_SOLO + (count), name##_on_host,                       \

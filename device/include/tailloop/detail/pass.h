@@ -2,7 +2,8 @@
  *
  *     one step     tl_pass   words[N]   operands[N]
  *     one group    tl_pass   words      tasks        operands
- *     any stage    tl_pass                                       finds all that in the program's tables */
+ *     any stage    tl_pass                                       finds all that in the program's tables
+ *     compiled     tl_pass   words                               has the rest in its code */
 #ifndef TAILLOOP_DETAIL_PASS_H
 #define TAILLOOP_DETAIL_PASS_H
 

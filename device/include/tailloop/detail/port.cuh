@@ -2,8 +2,14 @@
 #ifndef TAILLOOP_DETAIL_PORT_CUH
 #define TAILLOOP_DETAIL_PORT_CUH
 
+/* NVRTC has the runtime built in, and only a persistent kernel needs a header of the toolkit. */
+#if !defined(__CUDACC_RTC__) || defined(TL_PLAN_IS_PERSISTENT)
 #include <cooperative_groups.h>
+#define TL_HAS_GRID_BARRIER
+#endif
+#ifndef __CUDACC_RTC__
 #include <cuda_runtime.h>
+#endif
 #include <stdint.h>
 
 #ifndef __CUDACC_RDC__
@@ -14,6 +20,8 @@
  * The second macro belongs in device code. */
 #define TL_HOST_ADDRESS(...) ((const void *)(__VA_ARGS__))
 #define TL_DEVICE_ADDRESS(...) ((void *)(__VA_ARGS__))
+/* Lets the host find a kernel of a compiled plan by its name, which a card's driver does anyway. */
+#define TL_OFFER_KERNEL(name)
 
 /* Pinned words are shared with the CPU, and `volatile` does not synchronise: these have system scope. */
 static __device__ __forceinline__ int32_t tl_load_acquire(const int32_t *word)
@@ -50,7 +58,11 @@ template <typename Element> static __device__ __forceinline__ Element *tl_in_glo
 /* Every thread of a cooperative launch must call it. */
 static __device__ __forceinline__ void tl_grid_barrier(void)
 {
+#ifdef TL_HAS_GRID_BARRIER
     cooperative_groups::this_grid().sync();
+#else
+    __trap();
+#endif
 }
 
 #endif

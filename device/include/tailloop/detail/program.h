@@ -47,6 +47,10 @@ typedef struct tl_op {
     int64_t work;        /* towards the next poll */
     int64_t period;      /* of EVERY */
     const double *condition;
+    /* A launch in tiles with halos stores each field in `flips` into its shadow, which is `to_shadow` fields
+     * further on, once for every `depth` iterations. The two then change names. */
+    uint32_t flips;
+    int16_t to_shadow, depth;
 } tl_op;
 
 TL_INLINE int tl_is_launch(const tl_op *op)
@@ -139,6 +143,7 @@ typedef struct tl_loop_layout {
     int32_t flag_is_shared; /* a kernel or a step may set the flag */
     int32_t lazy;           /* some of its tasks are */
     int32_t most_repeats, period;
+    int64_t rare_period; /* the every-blocks behind a launch that repeats run only at multiples of it, or 0 */
     int32_t history_slots;
     const double *value, *reference;
     tl_board *board;
@@ -243,6 +248,7 @@ typedef struct tl_program {
     void *const *relaunchers; /* each module's, by device address */
     void *fork_kernel, *restore_kernel;
     int32_t loop_count, swapped_count, depth_count;
+    int32_t shadow_count; /* the last of the swapped fields */
     uint32_t block_threads, restore_blocks;
     int64_t poll_work;
 

@@ -40,9 +40,11 @@
 #define TL_TYPE_OF(type) _Generic((type)0, double: TL_F64, float: TL_F32, \
     default: TL_I8 + 2 * ((sizeof(type) > 1) + (sizeof(type) > 2) + (sizeof(type) > 4)) + ((type)-1 > (type)0))
 #define TL_DESCRIBE_FIELD(kind, where, type, name, ...) \
-    {#name, kind, TL_TYPE_OF(type), sizeof(type), offsetof(tl_bindings, name), __VA_ARGS__},
+    {#name, kind, TL_TYPE_OF(type), sizeof(type), offsetof(tl_bindings, name), __VA_ARGS__, 0},
+#define TL_IF_POINTS_TO(name, number, type) type *: (number),
 #define TL_DESCRIBE_INPUT(kind, binding, type, name) \
-    {#name, kind, 0, sizeof(type), offsetof(tl_bindings, name), {{0}}},
+    {#name, kind, 0, sizeof(type), offsetof(tl_bindings, name), {{0}}, \
+     _Generic((type *)0, TL_TYPES(TL_IF_POINTS_TO) long long *: TL_I64, default: 0)},
 /* clang-format on */
 #define TL_DESCRIBE_OUTPUT TL_DESCRIBE_INPUT
 #define TL_DESCRIBE_COUNTER(name) TL_DESCRIBE_INPUT(TL_KIND_ITERATION, , int64_t, name)
@@ -131,7 +133,7 @@ TL_INLINE int64_t tl_end_of_run(int64_t from, int64_t end, int live, int vector)
             tl_general_##name(site, region);                                                          \
     }
 
-#if !defined(__x86_64__)
+#if !defined(__x86_64__) || defined(TL_STEPS_GIVEN_AS_TEXT)
 #define TL_VERSIONS(name, reduces) TL_VERSION(name, portable, reduces, 2, )
 #define TL_VERSION_TABLE(name) tl_portable_##name, tl_portable_##name, tl_portable_##name
 #elif defined(TL_AVX2_ONLY) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
@@ -173,10 +175,24 @@ TL_INLINE int64_t tl_end_of_run(int64_t from, int64_t end, int live, int vector)
                                     tl_declarations_##step,      \
                                     {tl_checked_##step, TL_VERSION_TABLE(step)}};
 
+/* EmbedText.cmake defines this, and so does tl_steps_create(), which finds its steps by name. */
+#ifndef TL_STEPS_TEXT
+#define TL_STEPS_TEXT NULL
+#endif
+#ifdef TL_STEPS_GIVEN_AS_TEXT
+#define TL_GIVEN_AS_TEXT 1
+#define TL_OFFER_STEP(module, step) \
+    __attribute__((visibility("default"))) const tl_step *const tl_offered_##step = &tl_step_##step;
+#else
+#define TL_GIVEN_AS_TEXT 0
+#define TL_OFFER_STEP(module, step)
+#endif
+
 #define TL_CPU_MODULE(name, ...)                                              \
     enum { TL_EACH(TL_NUMBER_STEP, name, __VA_ARGS__) };                      \
-    static const tl_module tl_module_##name = {#name, &tl_gpu_module_##name}; \
-    TL_EACH(TL_DESCRIBE_STEP, name, __VA_ARGS__)
+    static const tl_module tl_module_##name = {#name, &tl_gpu_module_##name, TL_STEPS_TEXT, TL_GIVEN_AS_TEXT}; \
+    TL_EACH(TL_DESCRIBE_STEP, name, __VA_ARGS__) \
+    TL_EACH(TL_OFFER_STEP, name, __VA_ARGS__)
 
 #endif
 #endif

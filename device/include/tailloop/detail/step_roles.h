@@ -88,12 +88,17 @@
 
 /* The braces that follow TL_STEP become the body's definition. TL_RUNNERS is the loop around it. */
 #define TL_DEFINE_STEP(name, ...)           \
-    struct tl_bindings_##name {             \
-        TL_FOR(TL_BIND, __VA_ARGS__)        \
-    };                                      \
     TL_EXTERN const tl_step tl_step_##name; \
-    TL_BODY(name, __VA_ARGS__);             \
+    TL_BINDINGS_AND_BODY(name, __VA_ARGS__); \
     TL_RUNNERS(name, __VA_ARGS__)           \
+    TL_BODY(name, __VA_ARGS__)
+
+/* The same with no loop and no description. */
+#define TL_DEFINE_BODY(name, ...) TL_BINDINGS_AND_BODY(name, __VA_ARGS__)
+#define TL_BINDINGS_AND_BODY(name, ...) \
+    struct tl_bindings_##name {         \
+        TL_FOR(TL_BIND, __VA_ARGS__)    \
+    };                                  \
     TL_BODY(name, __VA_ARGS__)
 
 #define TL_NUMBER_STEP(module, step) tl_index_##step,

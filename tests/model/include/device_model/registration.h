@@ -3,12 +3,20 @@
 #define DEVICE_MODEL_REGISTRATION_H
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <type_traits>
 #include <utility>
 
+/* From shared_memory.ld. Each link has its own. */
+extern "C" __attribute__((visibility("hidden"))) std::uint64_t device_model_shared_begin[], device_model_shared_end[];
+
 namespace device_model
 {
+
+struct SharedRange {
+    std::uint64_t *begin, *end;
+};
 
 struct Parameter {
     std::size_t offset, size;
@@ -21,6 +29,7 @@ struct Signature {
     void (*call)(const unsigned char *packed_parameters);
     const Parameter *parameters;
     std::size_t parameter_count, packed_size;
+    SharedRange shared;
 };
 
 /* Returns the kernel's device address. */
@@ -76,7 +85,7 @@ template <auto Kernel> void *device_address(const char *name)
     using Type = Thunk<Kernel>;
     static void *const address =
         register_kernel({name, reinterpret_cast<const void *>(Kernel), Type::call, Type::layout.parameters,
-                         Type::count, Type::layout.parameters[Type::count].offset});
+                         Type::count, Type::layout.parameters[Type::count].offset, {device_model_shared_begin, device_model_shared_end}});
     return address;
 }
 

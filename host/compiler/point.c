@@ -1,0 +1,119 @@
+/* The code of one point: it loads each element once, calls the bodies in turn, and stores each once. */
+#include "generator.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static bool stays_at_point(const tl_use *use)
+{
+    bool stays = tl_is_near(use->declaration->kind);
+    for (int axis = 0; stays && axis < 3; axis++) {
+        const tl_reach reach = tl_reach_of(use->declaration, use->binding->field, axis);
+        stays = reach.low == 0 && reach.high == 0;
+    }
+    return stays;
+}
+
+static bool same_field(const tl_use *a, const tl_use *b)
+{
+    return b->declaration->type && a->operand->field == b->operand->field;
+}
+
+static bool same_strides(const tl_use *a, const tl_use *b)
+{
+    return memcmp(a->operand->stride, b->operand->stride, sizeof a->operand->stride) == 0;
+}
+
+/* An element that a variable stands for. */
+typedef struct cell {
+    bool held, written;
+    int32_t first; /* the operand that names it first */
+} cell;
+
+/* Where a field is written, every use must be the same element, or else plainly another. */
+static cell cell_of(const tl_schedule *schedule, const tl_tasks *tasks, const tl_use *use)
+{
+    if (!use->declaration->type || !stays_at_point(use) || use->binding->field->size[3] > 1 ||
+        schedule->fields.items[use->operand->field].shared)
+        return (cell){0};
+    cell found = {.first = -1};
+    bool field_written = false, distinct = true;
+    for (tl_use other = {0}; tl_next_use(schedule, tasks, &other);) {
+        if (!same_field(use, &other))
+            continue;
+        const bool writes = tl_writes(other.declaration->kind), alike = stays_at_point(&other) && same_strides(use, &other);
+        const bool same = alike && other.operand->offset == use->operand->offset;
+        field_written = field_written || writes;
+        distinct = distinct && (same || (alike && use->step->box.colour == TL_ALL_POINTS));
+        found.written = found.written || (same && writes);
+        found.first = same && found.first < 0 ? other.number : found.first;
+    }
+    found.held = distinct || !field_written;
+    return found;
+}
+
+static tl_phrase variable_for(const tl_generator *writer, const tl_use *use, cell held)
+{
+    return tl_phrase_of("%s_e%d", writer->name_of[use->operand->field], held.first);
+}
+
+static void call_body(tl_generator *writer, const tl_tasks *tasks, int32_t task, const char *repeat)
+{
+    const tl_tasks one = tl_tasks_from(task, 1);
+    tl_text *code = &writer->code;
+    tl_begin_line(writer, "tl_body_%s(here", tl_step_name(writer, task).text);
+    for (tl_use use = {0}; tl_next_use(writer->schedule, &one, &use);) {
+        const cell held = cell_of(writer->schedule, tasks, &use);
+        if (held.held)
+            tl_put(code, ", TL_IN_REGISTER(%s)", variable_for(writer, &use, held).text);
+        else if (use.declaration->type)
+            tl_put(code, ",\n%*sTL_IN_MEMORY(%s)", 4 * writer->indent + 4, "", tl_element_of(writer, &use, true).text);
+        else if (tl_is_reduction(use.declaration->kind))
+            tl_put(code, ", &%s_term", tl_terms_name(&use).text);
+        else
+            tl_put(code, ", %s", tl_input_of(writer, &use, repeat).text);
+    }
+    tl_end_line(writer, ");");
+}
+
+static void call_bodies(tl_generator *writer, const tl_tasks *tasks, bool repeats_inside)
+{
+    const tl_schedule *schedule = writer->schedule;
+    for (tl_use use = {0}; tl_next_use(schedule, tasks, &use);)
+        if (tl_is_reduction(use.declaration->kind))
+            tl_line(writer, "tl_term %s_term = {%s, 0, tl_identity(%s)};", tl_terms_name(&use).text,
+                    tl_kind_name(use.declaration->kind), tl_kind_name(use.declaration->kind));
+    for (int32_t i = 0; i < tasks->count; i++)
+        call_body(writer, tasks, tasks->items[i], repeats_inside ? "turn" : "repeat");
+    for (tl_use use = {0}; tl_next_use(schedule, tasks, &use);) {
+        if (!tl_is_reduction(use.declaration->kind))
+            continue;
+        tl_begin_line(writer, "%s", !schedule->tasks.items[use.task].lazy ? ""
+                                    : repeats_inside ? "if (live && turn == at->repeats - 1) " : "if (live) ");
+        tl_put(&writer->code, "tl_keep_term(%s, row, x, %s_term", tl_terms_name(&use).text, tl_terms_name(&use).text);
+        tl_end_line(writer, ");");
+    }
+}
+
+/* A body may leave an element as it was, so it is loaded too. The compiler drops a load that is overwritten. */
+void tl_write_point(tl_generator *writer, const tl_fusion *fusion, const tl_tasks *tasks)
+{
+    const tl_schedule *schedule = writer->schedule;
+    tl_line(writer, "const tl_point here = {x, y, z};");
+    for (tl_use use = {0}; tl_next_use(schedule, tasks, &use);) {
+        const cell held = cell_of(schedule, tasks, &use);
+        if (held.held && held.first == use.number)
+            tl_line(writer, "%s %s = %s;", tl_c_type(use.binding->field->type), variable_for(writer, &use, held).text,
+                    tl_element_of(writer, &use, false).text);
+    }
+    if (fusion->repeats_inside)
+        tl_line(writer, "for (int32_t turn = 0; turn < at->repeats; turn++) {");
+    call_bodies(writer, tasks, fusion->repeats_inside);
+    if (fusion->repeats_inside)
+        tl_line(writer, "}");
+    for (tl_use use = {0}; tl_next_use(schedule, tasks, &use);) {
+        const cell held = cell_of(schedule, tasks, &use);
+        if (held.held && held.written && held.first == use.number)
+            tl_line(writer, "%s = %s;", tl_element_of(writer, &use, false).text, variable_for(writer, &use, held).text);
+    }
+}
