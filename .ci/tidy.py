@@ -23,7 +23,7 @@ def check(database: Path, file: str) -> bool:
 
 def is_repeat(file: str) -> bool:
     """Every steps file is checked as the model compiles it, and the examples' also cover the CPU's macros."""
-    return file.endswith(".gpu.c") or (file.endswith(".cpu.c") and "/examples/" not in file)
+    return file.endswith((".gpu.c", "library_files.c")) or (file.endswith(".cpu.c") and "/examples/" not in file)
 
 
 def main() -> int:

@@ -38,7 +38,7 @@ TL_INLINE void tl_leave_loop(const tl_program *program, int32_t index, tl_reason
     program->state->position = program->loops[index].exit;
 }
 
-/* An iteration is live if the loop could stop after it. */
+/* An iteration is live if the loop could stop after it. Repeats end where an every-block is due. */
 TL_INLINE void tl_begin_iteration(const tl_program *program, const tl_op *test)
 {
     tl_state *state = program->state;
@@ -47,8 +47,8 @@ TL_INLINE void tl_begin_iteration(const tl_program *program, const tl_op *test)
         const int64_t done = program->counts[test->loop].iterations;
         const int64_t left = tl_until_next_stop(&program->rules[test->loop], done);
         int64_t most = state->stopping ? 1 : loop->most_repeats;
-        if (loop->rare_period && loop->rare_period - done % loop->rare_period < most)
-            most = loop->rare_period - done % loop->rare_period;
+        for (const tl_op *block = &program->ops[loop->rare]; most > 1 && block->kind == TL_OP_EVERY; block = &program->ops[block->target])
+            most = block->period - done % block->period < most ? block->period - done % block->period : most;
         state->frame.repeats = (int32_t)(left < most ? left : most);
         state->frame.live = !loop->lazy || left <= most || state->stopping;
     }

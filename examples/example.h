@@ -18,10 +18,17 @@ static inline void check(tl_status status)
     exit(status == TL_ERROR_UNAVAILABLE ? UNAVAILABLE : EXIT_FAILURE);
 }
 
-/* The first argument names the engine. */
+static tl_compile compile_mode;
+
+/* The first argument names the engine, as in cdp or cdp-compiled. */
 static inline tl_engine engine_argument(int argc, char **argv, tl_engine otherwise)
 {
     tl_engine engine = otherwise;
+    char *suffix = argc > 1 ? strstr(argv[1], "-compiled") : NULL;
+    if (suffix) {
+        compile_mode = TL_COMPILE_ALWAYS;
+        *suffix = 0;
+    }
     if (argc > 1)
         check(tl_engine_from_name(argv[1], &engine));
     return engine;
@@ -41,7 +48,8 @@ static inline int number_argument(int argc, char **argv, int index, int least, i
 
 static inline tl_context *open_context(tl_engine engine)
 {
-    tl_context *context = tl_context_create((tl_options){.engine = engine});
+    const tl_compile compile = engine == TL_ENGINE_SERIAL ? TL_COMPILE_NEVER : compile_mode;
+    tl_context *context = tl_context_create((tl_options){.engine = engine, .compile = compile});
     check(context ? TL_OK : tl_error_status());
     return context;
 }

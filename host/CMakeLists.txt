@@ -19,7 +19,8 @@ tl_add_library(tailloop_core
         engines/fold.c engines/queue.c engines/serial.c engines/sweep.c engines/team.c
         runs/describe.c runs/emit.c runs/fastest.c runs/open.c runs/plan.c runs/result.c runs/run.c runs/start.c
     RUNTIME
-        compiler/nvrtc.c engines/cdp.c engines/gpu_code.c engines/gpu_compiled.c engines/gpu_device.c
+        compiler/nvrtc.c compiler/toolkit.c
+        engines/cdp.c engines/gpu_code.c engines/gpu_compiled.c engines/gpu_device.c
         engines/gpu_kernel.c engines/gpu_memory.c engines/gpu_pinned.c engines/gpu_run.c engines/graph.c
         engines/host.c engines/persistent.c
     CUDA ../device/builtin.cu ../device/driver.cu ../device/finish.cu ../device/scheduler.cu

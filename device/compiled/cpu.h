@@ -35,11 +35,18 @@ TL_INLINE tl_index tl_end_of_stretch(tl_index from, tl_index to, tl_index longes
     return longest ? tl_lower((from / longest + 1) * longest, to) : to;
 }
 
+/* A long loop is cut once, where its vectors become aligned. */
+TL_INLINE tl_index tl_end_of_loop(tl_index from, tl_index to, tl_colour colour)
+{
+    return colour == TL_ALL_POINTS && from % 8 != 0 && to - from > 96 ? (from | 7) + 1 : to;
+}
+
 /* The points x of a row's stretch that lie between x0 and x1 and have the colour. */
-#define TL_EACH_POINT(x, row, x0, x1, colour)                                                \
-    for (tl_index tl_start = tl_higher((row).from, x0), tl_end = tl_lower((row).to, x1); tl_start < tl_end; tl_start = tl_end) \
-    TL_INDEPENDENT                                                                           \
-    for (tl_index x = tl_start + tl_off_colour(colour, tl_start, (row).y, (row).z); x < tl_end; \
+#define TL_EACH_POINT(x, row, x0, x1, colour) \
+    for (tl_index tl_start = tl_higher((row).from, x0), tl_end = tl_lower((row).to, x1), tl_stop; \
+         (tl_stop = tl_end_of_loop(tl_start, tl_end, colour)) > tl_start; tl_start = tl_stop) \
+    TL_INDEPENDENT \
+    for (tl_index x = tl_start + tl_off_colour(colour, tl_start, (row).y, (row).z); x < tl_stop; \
          x += (colour) == TL_ALL_POINTS ? 1 : 2)
 
 /* The loop over a chunk only stores its terms, so it vectorises as any other; the library folds them. */

@@ -6,6 +6,13 @@
 #include <compiled/points.h>
 #include <tailloop/detail/module.cuh>
 
+/* A large plan is compiled in several parts at once, each of which defines some of its functions. */
+#ifdef TL_PARTS
+#define TL_BUILDS(piece) ((piece) % TL_PARTS == TL_PART)
+#else
+#define TL_BUILDS(piece) 1
+#endif
+
 /* A stretch of one row, which `lanes` neighbouring lanes share. This one has x, x + step and so on. */
 struct tl_row {
     tl_index y, z, from, to, x;
@@ -83,7 +90,6 @@ template <int count> TL_INLINE tl_scope tl_scope_of(const tl_launch_argument<cou
                     argument.pass.tables.partials, frame->live, frame->repeats};
 }
 
-/* A plan's stages are inlined into its driver, so that what the assembler reports of that kernel covers them. */
 template <typename Stages> struct tl_inlined_blocks {
     static __device__ __forceinline__ void blocks(const tl_program *program, int32_t module, bool awake)
     {

@@ -22,13 +22,17 @@ rod: rod.o steps_cpu.o steps_gpu.o
 rod.o: rod.c rod_steps.h
 	$(CC) $(CFLAGS) $(INCLUDES) -c $< -o $@
 
-steps_cpu.o: rod_steps.h
-	$(CC) $(CFLAGS) $(INCLUDES) $(call ask,--variable=cpu_step_flags) -x c -c $< -o $@
+# The text of the steps, without which plans cannot be compiled at run time.
+steps_text.h: rod_steps.h
+	cmake -DSTEPS=$< -DOUTPUT=$@ -P $(call ask,--variable=embed_script)
+
+steps_cpu.o: rod_steps.h steps_text.h
+	$(CC) $(CFLAGS) $(INCLUDES) $(call ask,--variable=cpu_step_flags) -include steps_text.h -x c -c $< -o $@
 
 steps_gpu.o: rod_steps.h
 	$(COMPILE_GPU_STEPS) $(INCLUDES) -c $< -o $@
 
 clean:
-	$(RM) rod *.o
+	$(RM) rod *.o steps_text.h*
 
 .PHONY: clean

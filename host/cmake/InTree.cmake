@@ -98,8 +98,22 @@ function(tl_add_program name)
     _tl_add_flavours(program ${name} ${ARGN})
 endfunction()
 
-# The target real_programs is everything but the model's flavours.
+# tl_use_test_cache(TEST...) keeps compiled code in the build. There, whatever the model compiles is also built by
+# the real NVRTC and nvJitLink, if this build has them.
+function(tl_use_test_cache)
+    set(environment TAILLOOP_CACHE=set:${PROJECT_BINARY_DIR}/cache)
+    if(TAILLOOP_HAS_CUDA AND TARGET CUDA::nvrtc)
+        set(environment ${environment}-of-both TAILLOOP_MODEL_REAL_TOOLKIT=set:1)
+    endif()
+    set_property(TEST ${ARGN} APPEND PROPERTY ENVIRONMENT_MODIFICATION ${environment})
+endfunction()
+
+# The target real_programs is everything but the model's flavours, and embedded_steps is the headers that the linter
+# needs.
 function(tl_gather_real_programs)
+    get_property(texts GLOBAL PROPERTY tailloop_text_targets)
+    add_custom_target(embedded_steps)
+    add_dependencies(embedded_steps ${texts})
     add_custom_target(real_programs)
     get_property(targets GLOBAL PROPERTY tl_real_targets)
     foreach(target IN LISTS targets)

@@ -54,6 +54,7 @@ function(_tailloop_embed_steps target file result)
             -P "${TAILLOOP_EMBED_SCRIPT}")
     add_custom_target(${target}_text_${hash} DEPENDS "${${result}}")
     add_dependencies(${target} ${target}_text_${hash})
+    set_property(GLOBAL APPEND PROPERTY tailloop_text_targets ${target}_text_${hash})
     return(PROPAGATE ${result})
 endfunction()
 

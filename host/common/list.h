@@ -52,11 +52,6 @@ static inline int64_t tl_divide_up(int64_t a, int64_t b)
     return (a + b - 1) / b;
 }
 
-static inline int64_t tl_common_divisor(int64_t a, int64_t b)
-{
-    return b == 0 ? a : tl_common_divisor(b, a % b);
-}
-
 static inline int64_t tl_round_up(int64_t a, int64_t multiple)
 {
     return tl_divide_up(a, multiple) * multiple;

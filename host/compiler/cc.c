@@ -155,10 +155,18 @@ tl_status tl_load_c(const tl_sources *sources, int vector_bits, tl_request *requ
     return status;
 }
 
+/* An indented line quotes the source. A note inside one of the library's files only traces its macros. */
 tl_status tl_fail_with_log(const char *compiler, const char *log)
 {
-    const char *first = strstr(log, "error");
-    for (first = first ? first : log; first > log && first[-1] != '\n';)
-        first--;
-    return TL_FAIL(TL_ERROR_STEP, "%s failed%s%.900s", compiler, *first ? ":\n" : ", and gave no message", first);
+    char kept[900] = "";
+    const char *line = strstr(log, "error");
+    for (line = line ? line : log; line > log && line[-1] != '\n';)
+        line--;
+    for (size_t length; *line; line += length + (line[length] == '\n')) {
+        length = strcspn(line, "\n");
+        const bool traces = memmem(line, length, "/tailloop/", 10) && !memmem(line, length, "error", 5);
+        if (length > 0 && *line != ' ' && !traces)
+            snprintf(kept + strlen(kept), sizeof kept - strlen(kept), "%s%.*s", *kept ? "; " : "", (int)length, line);
+    }
+    return TL_FAIL(TL_ERROR_STEP, "%s failed: %s", compiler, *kept ? kept : "it gave no message");
 }

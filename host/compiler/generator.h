@@ -48,6 +48,7 @@ typedef struct tl_generator {
     int32_t *unit_of;       /* for each task */
     const char **name_of;   /* for each field: the first declaration that is bound to it */
     const tl_op *op;        /* the one being written */
+    int32_t shared_out;     /* pieces of CUDA that the parts of a build take in turn */
     uint32_t flipped;       /* fields whose data lies in their shadow, though the frame does not say so yet */
 } tl_generator;
 

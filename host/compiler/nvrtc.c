@@ -1,118 +1,36 @@
-/* NVRTC and nvJitLink, which are loaded when first needed, and need neither a card nor a driver. */
+/* Building the generated CUDA: the plan, in one part or several, and the library's files that share its link. */
+#include "toolkit.h"
 #include "tools.h"
 
-#include <dlfcn.h>
+#include <cuda_runtime_api.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The few calls that are used, so that a build needs no header of either. Each gives 0 for success. */
-typedef struct toolkit {
-    tl_path folder;
-    int (*create)(void **program, const char *text, const char *name, int count, const char *const *headers,
-                  const char *const *names);
-    int (*compile)(void *program, int count, const char *const *options);
-    int (*log_size)(void *program, size_t *size), (*log)(void *program, char *log);
-    int (*object_size)(void *program, size_t *size), (*object)(void *program, char *object);
-    int (*destroy)(void **program);
+enum { MOST_HEADERS = 128, MOST_PARTS = 8, TASKS_IN_A_PART = 24, MOST_UNITS = MOST_PARTS + 3 };
 
-    int (*open_link)(void **link, uint32_t count, const char *const *options);
-    int (*add_data)(void *link, int kind, const void *data, size_t size, const char *name);
-    int (*add_file)(void *link, int kind, const char *path);
-    int (*complete)(void *link);
-    int (*errors_size)(void *link, size_t *size), (*errors)(void *link, char *log);
-    int (*notes_size)(void *link, size_t *size), (*notes)(void *link, char *log);
-    int (*code_size)(void *link, size_t *size), (*code)(void *link, char *code);
-    int (*close_link)(void **link);
-} toolkit;
+static const char *const libc_headers[] = {"assert.h", "float.h", "inttypes.h", "limits.h", "math.h", "stdbool.h",
+                                           "stddef.h", "stdint.h", "stdio.h", "stdlib.h", "string.h"};
 
-enum { INPUT_CUBIN = 1, INPUT_LIBRARY = 6, MOST_HEADERS = 128 };
-
-/* The plan, and the library's files that share its link. The limits on registers are those of the build. */
-enum { PLAN, FINISH, DRIVER, SCHEDULER, UNITS };
-static const char *const unit_names[UNITS] = {"plan.cu", "finish.cu", "driver.cu", "scheduler.cu"};
-static const char *const libc_headers[] = {"assert.h", "float.h",  "limits.h", "math.h",   "stdbool.h", "stddef.h",
-                                           "stdint.h", "stdio.h", "stdlib.h", "string.h", "inttypes.h"};
-
-/* TL_CUDA_FOLDER and TL_CUDA_MAJOR are those of the build. */
-static tl_status find_toolkit(toolkit *tools, tl_key *key)
-{
-    const char *home = secure_getenv("CUDA_HOME");
-    const char *const places[][2] = {{home, "lib64"}, {home, "lib"}, {TL_CUDA_FOLDER, "."}, {"/usr/local/cuda", "lib64"}};
-    tl_path library;
-    for (size_t i = 0; i < sizeof places / sizeof *places; i++)
-        if (places[i][0] && tl_join_path(&tools->folder, places[i][0], places[i][1]) == TL_OK &&
-            tl_join_path(&library, tools->folder.text, "libnvrtc.so." TL_CUDA_MAJOR) == TL_OK &&
-            tl_hash_tool(key, library.text))
-            return TL_OK;
-    return TL_FAIL(TL_ERROR_UNAVAILABLE,
-                   "there is no libnvrtc.so." TL_CUDA_MAJOR ": install NVRTC and nvJitLink, or set CUDA_HOME");
-}
-
-static tl_status load_library(const toolkit *tools, const char *name, void **library)
-{
-    tl_path path;
-    TL_TRY(tl_join_path(&path, tools->folder.text, name));
-    *library = dlopen(path.text, RTLD_NOW);
-    return *library ? TL_OK : TL_FAIL(TL_ERROR_UNAVAILABLE, "cannot load %s", dlerror());
-}
-
-/* nvJitLink's names carry the version that brought them, and the first of each major version has all these. */
-#define LINKER(name) "__nvJitLink" name "_" TL_CUDA_MAJOR "_0"
-
-static tl_status load_toolkit(toolkit *tools)
-{
-    const struct {
-        void *place;
-        const char *name;
-    } calls[] = {{&tools->create, "nvrtcCreateProgram"},        {&tools->compile, "nvrtcCompileProgram"},
-                 {&tools->log_size, "nvrtcGetProgramLogSize"},  {&tools->log, "nvrtcGetProgramLog"},
-                 {&tools->object_size, "nvrtcGetCUBINSize"},    {&tools->object, "nvrtcGetCUBIN"},
-                 {&tools->destroy, "nvrtcDestroyProgram"},      {&tools->open_link, LINKER("Create")},
-                 {&tools->add_data, LINKER("AddData")},         {&tools->add_file, LINKER("AddFile")},
-                 {&tools->complete, LINKER("Complete")},        {&tools->close_link, LINKER("Destroy")},
-                 {&tools->errors_size, LINKER("GetErrorLogSize")}, {&tools->errors, LINKER("GetErrorLog")},
-                 {&tools->notes_size, LINKER("GetInfoLogSize")}, {&tools->notes, LINKER("GetInfoLog")},
-                 {&tools->code_size, LINKER("GetLinkedCubinSize")}, {&tools->code, LINKER("GetLinkedCubin")}};
-    void *compiler, *linker;
-    TL_TRY(load_library(tools, "libnvrtc.so." TL_CUDA_MAJOR, &compiler));
-    TL_TRY(load_library(tools, "libnvJitLink.so." TL_CUDA_MAJOR, &linker));
-    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
-        void *address = dlsym(calls[i].name[0] == '_' ? linker : compiler, calls[i].name);
-        if (!address)
-            return TL_FAIL(TL_ERROR_UNAVAILABLE, "the CUDA toolkit in %.600s has no %s", tools->folder.text, calls[i].name);
-        memcpy(calls[i].place, &address, sizeof address);
-    }
-    return TL_OK;
-}
-
-static tl_status take(void *from, int (*size)(void *, size_t *), int (*get)(void *, char *), tl_blob *blob)
-{
-    blob->size = 0;
-    size(from, &blob->size);
-    if (!(blob->bytes = tl_zeroed(blob->size + 1, 1)))
-        return TL_ERROR_MEMORY;
-    if (blob->size)
-        get(from, blob->bytes);
-    return TL_OK;
-}
-
-static tl_status use_log(const char *tool, bool failed, tl_blob *messages, tl_text *log)
-{
-    const tl_status status = failed ? tl_fail_with_log(tool, messages->bytes) : TL_OK;
-    if (log)
-        tl_put_all(log, messages->bytes, strlen(messages->bytes));
-    free(messages->bytes);
-    return status;
-}
+typedef struct unit {
+    const char *name;
+    int part, most_registers; /* of its functions, as in the library's own build */
+    tl_blob object, log;
+    tl_failure failure;
+} unit;
 
 typedef struct build {
-    toolkit tools;
+    tl_toolkit tools;
     const tl_sources *sources;
     tl_cuda_target target;
     char architecture[32];
-    tl_text *log;
-    tl_blob objects[UNITS];
+    const tl_key *library; /* if the library's units are to come from the cache */
+    int parts, count;
+    atomic_int next;
+    unit units[MOST_UNITS];
 } build;
 
 static tl_status open_program(const build *job, const char *name, void **program)
@@ -134,81 +52,125 @@ static tl_status open_program(const build *job, const char *name, void **program
                : TL_FAIL(TL_ERROR_MEMORY, "NVRTC could not take the program");
 }
 
-static tl_status compile_unit(build *job, int unit)
+static tl_status compile_unit(const build *job, unit *own)
 {
-    const toolkit *tools = &job->tools;
-    char includes[PATH_MAX + 16];
+    const tl_toolkit *tools = &job->tools;
+    char includes[PATH_MAX + 16], registers[64], part[32], parts[32];
     snprintf(includes, sizeof includes, "-I%s/../include", tools->folder.text);
+    snprintf(registers, sizeof registers, "-Xptxas=--device-function-maxrregcount=%d", own->most_registers);
+    snprintf(part, sizeof part, "-DTL_PART=%d", own->part);
+    snprintf(parts, sizeof parts, "-DTL_PARTS=%d", job->parts);
     const char *options[] = {job->architecture, "-std=c++17", "-rdc=true", "-fmad=false", "-prec-div=true",
-                             "-prec-sqrt=true", "-ftz=false", "-Xptxas=-v", includes,
+                             "-prec-sqrt=true", "-ftz=false", "-Xptxas=-v", includes, registers, part, parts,
                              "-D_CG_LIMIT_INCLUDED_DEPENDENCIES",
                              job->target.has_cdp ? "-DTL_WITH_CDP" : "-DTL_WITHOUT_CDP",
-                             unit == FINISH ? "-Xptxas=--device-function-maxrregcount=40"
-                                            : "-Xptxas=--device-function-maxrregcount=128"};
+#if CUDART_VERSION >= 12090
+                             "--no-cache" /* the driver's own, from which no figures would come */
+#endif
+    };
     void *program;
-    tl_blob messages;
-    TL_TRY(open_program(job, unit_names[unit], &program));
+    TL_TRY(open_program(job, own->name, &program));
     const bool failed = tools->compile(program, (int)(sizeof options / sizeof *options), options) != 0;
-    tl_status status = take(program, tools->log_size, tools->log, &messages);
+    tl_status status = tl_take_output(program, tools->log_size, tools->log, &own->log);
     if (status == TL_OK)
-        status = use_log("NVRTC", failed, &messages, job->log);
-    if (status == TL_OK)
-        status = take(program, tools->object_size, tools->object, &job->objects[unit]);
+        status = failed ? tl_fail_with_log("NVRTC", own->log.bytes)
+                        : tl_take_output(program, tools->object_size, tools->object, &own->object);
     tools->destroy(&program);
     return status;
 }
 
-static int unit_count(const build *job)
+/* The library's units are the same for every plan, so they have entries of their own. */
+static tl_status fetch_unit(const build *job, unit *own)
 {
-    return job->target.has_cdp ? UNITS : SCHEDULER;
+    if (!job->library || own < job->units + job->parts)
+        return compile_unit(job, own);
+    tl_key key = *job->library;
+    tl_cached entry;
+    tl_hash_text(&key, own->name);
+    TL_TRY(tl_find_cached(key, &entry));
+    own->object = entry.content;
+    if (entry.content.bytes)
+        return TL_OK;
+    TL_TRY(compile_unit(job, own));
+    entry.content = own->object;
+    return tl_store_cached(&entry);
 }
 
-static tl_status link_units(const build *job, tl_blob *cubin)
+static void *take_units(void *argument)
 {
-    const toolkit *tools = &job->tools;
+    build *job = argument;
+    for (int next; (next = atomic_fetch_add(&job->next, 1)) < job->count;)
+        tl_keep_failure(&job->units[next].failure, fetch_unit(job, &job->units[next]));
+    return NULL;
+}
+
+static tl_status compile_units(build *job)
+{
+    cpu_set_t cores;
+    const int64_t threads = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    job->parts = (int)tl_least(tl_least(1 + job->target.tasks / TASKS_IN_A_PART, threads), MOST_PARTS);
+    while (job->count < job->parts) {
+        job->units[job->count] = (unit){"plan.cu", .part = job->count, .most_registers = 128};
+        job->count++;
+    }
+    if (job->target.has_cdp)
+        job->units[job->count++] = (unit){"scheduler.cu", .most_registers = 128};
+    job->units[job->count++] = (unit){"driver.cu", .most_registers = 128};
+    job->units[job->count++] = (unit){"finish.cu", .most_registers = 40};
+    pthread_t helpers[MOST_UNITS];
+    int started = 0;
+    while (started + 1 < tl_least(threads, job->count) && pthread_create(&helpers[started], NULL, take_units, job) == 0)
+        started++;
+    take_units(job);
+    while (started > 0)
+        pthread_join(helpers[--started], NULL);
+    for (int i = 0; i < job->count; i++)
+        TL_TRY(tl_raise_failure(&job->units[i].failure));
+    return TL_OK;
+}
+
+static tl_status link_units(const build *job, tl_blob *cubin, tl_blob *log)
+{
+    const tl_toolkit *tools = &job->tools;
     tl_path runtime;
-    tl_blob messages;
     void *link;
     TL_TRY(tl_join_path(&runtime, tools->folder.text, "libcudadevrt.a"));
-    if (tools->open_link(&link, 3, (const char *[]){job->architecture, "-verbose", "-no-cache"}) != 0)
+    if (tools->open_link(&link, 2, (const char *[]){job->architecture, "-verbose"}) != 0)
         return TL_FAIL(TL_ERROR_UNSUPPORTED, "nvJitLink does not take %s", job->architecture);
     bool failed = false;
-    for (int unit = 0; !failed && unit < unit_count(job); unit++)
-        failed = tools->add_data(link, INPUT_CUBIN, job->objects[unit].bytes, job->objects[unit].size, unit_names[unit]);
-    failed = failed || tools->add_file(link, INPUT_LIBRARY, runtime.text) || tools->complete(link);
-    tl_status status = failed ? take(link, tools->errors_size, tools->errors, &messages)
-                              : take(link, tools->notes_size, tools->notes, &messages);
+    for (const unit *own = job->units; !failed && own < job->units + job->count; own++) {
+        char name[64];
+        snprintf(name, sizeof name, "%d-%s", own->part, own->name);
+        failed = tools->add_data(link, TL_LINK_CUBIN, own->object.bytes, own->object.size, name);
+    }
+    failed = failed || tools->add_file(link, TL_LINK_LIBRARY, runtime.text) || tools->complete(link);
+    tl_status status = failed ? tl_take_output(link, tools->errors_size, tools->errors, log)
+                              : tl_take_output(link, tools->notes_size, tools->notes, log);
     if (status == TL_OK)
-        status = use_log("nvJitLink", failed, &messages, job->log);
-    if (status == TL_OK)
-        status = take(link, tools->code_size, tools->code, cubin);
+        status = failed ? tl_fail_with_log("nvJitLink", log->bytes) : tl_take_output(link, tools->code_size, tools->code, cubin);
     tools->close_link(&link);
     return status;
 }
 
-/* The library's units are the same for every plan, so they have entries of their own. */
-static tl_status fetch_unit(build *job, int unit, tl_key key)
+static void hand_over(tl_blob *messages, tl_text *log)
 {
-    tl_cached entry;
-    tl_hash_text(&key, unit_names[unit]);
-    TL_TRY(tl_find_cached(key, &entry));
-    job->objects[unit] = entry.content;
-    if (entry.content.bytes)
-        return TL_OK;
-    TL_TRY(compile_unit(job, unit));
-    entry.content = job->objects[unit];
-    return tl_store_cached(&entry);
+    if (log && messages->bytes)
+        tl_put_all(log, messages->bytes, strlen(messages->bytes));
+    free(messages->bytes);
 }
 
-static tl_status build_all(build *job, const tl_key *library, tl_blob *cubin)
+static tl_status build_all(build *job, tl_blob *cubin, tl_text *log)
 {
-    tl_status status = load_toolkit(&job->tools);
-    for (int unit = 0; status == TL_OK && unit < unit_count(job); unit++)
-        status = library && unit != PLAN ? fetch_unit(job, unit, *library) : compile_unit(job, unit);
+    tl_blob messages = {0};
+    TL_TRY(tl_load_toolkit(&job->tools));
+    tl_status status = compile_units(job);
     if (status == TL_OK)
-        status = link_units(job, cubin);
-    for (int unit = 0; unit < UNITS; unit++)
-        free(job->objects[unit].bytes);
+        status = link_units(job, cubin, &messages);
+    for (int i = 0; i < job->count; i++) {
+        free(job->units[i].object.bytes);
+        hand_over(&job->units[i].log, log);
+    }
+    hand_over(&messages, log);
     return status;
 }
 
@@ -218,15 +180,14 @@ static tl_status open_build(build *job, const tl_sources *sources, tl_cuda_targe
     snprintf(job->architecture, sizeof job->architecture, "-arch=sm_%d", target.architecture);
     tl_hash_text(key, job->architecture);
     tl_hash(key, &target.has_cdp, sizeof target.has_cdp);
-    return find_toolkit(&job->tools, key);
+    return tl_find_toolkit(&job->tools, key);
 }
 
 tl_status tl_build_cuda(const tl_sources *sources, tl_cuda_target target, tl_blob *cubin, tl_text *log)
 {
     build job;
     TL_TRY(open_build(&job, sources, target, &(tl_key){0}));
-    job.log = log;
-    return build_all(&job, NULL, cubin);
+    return build_all(&job, cubin, log);
 }
 
 tl_status tl_fetch_cuda(const tl_sources *sources, tl_cuda_target target, tl_request *request, tl_blob *cubin)
@@ -244,7 +205,8 @@ tl_status tl_fetch_cuda(const tl_sources *sources, tl_cuda_target target, tl_req
     request->built = !cubin->bytes && request->may_build;
     if (!request->built)
         return TL_OK;
-    TL_TRY(build_all(&job, &library, cubin));
+    job.library = &library;
+    TL_TRY(build_all(&job, cubin, NULL));
     entry.content = *cubin;
     return tl_store_cached(&entry);
 }

@@ -1,6 +1,8 @@
 /* `auto` spends on compiling at most a twelfth of the time that a loop's runs are known to take. */
 #include "policy.h"
 
+#include "generate.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -16,7 +18,10 @@ static double build_seconds(const tl_schedule *schedule)
 tl_compiling tl_begin_compiling(tl_compile mode, const tl_schedule *schedule)
 {
     tl_compiling state = {.mode = mode, .given_up = mode == TL_COMPILE_NEVER};
-    if (mode == TL_COMPILE_NEVER)
+    if (mode == TL_COMPILE_AUTO && tl_check_compilable(schedule) != TL_OK) {
+        state.given_up = true;
+        snprintf(state.note, sizeof state.note, "%s", tl_error());
+    } else if (mode == TL_COMPILE_NEVER)
         snprintf(state.note, sizeof state.note, "compiling was not asked for");
     else
         snprintf(state.note, sizeof state.note, "compiling repays only after about %.0f s of running",

@@ -1,5 +1,5 @@
-/* The CUDA target: a kernel for each wide launch, and a driver that holds the small stages. In the persistent
- * engine the driver holds all. */
+/* The CUDA target: a kernel for each wide launch, and a driver that calls the small stages. In the persistent
+ * engine the driver holds the launches too. */
 #include "generator.h"
 
 #include <ctype.h>
@@ -17,6 +17,29 @@ tl_kernel_name tl_name_kernel(const tl_schedule *schedule, const tl_op *launch)
     for (char *letter = name.text; *letter; letter++)
         *letter = *letter > 0 && isalnum(*letter) ? *letter : '_';
     return name;
+}
+
+/* The parts of a build take turns to define what is declared just before. */
+static void open_shared_body(tl_generator *writer)
+{
+    tl_put(&writer->code, "#if TL_BUILDS(%d)\n", ++writer->shared_out);
+    tl_line(writer, "{");
+}
+
+static void close_shared_body(tl_generator *writer, const char *kernel)
+{
+    tl_line(writer, "}");
+    if (kernel)
+        tl_line(writer, "TL_OFFER_KERNEL(%s)", kernel);
+    tl_put(&writer->code, "#else\n;\n#endif\n");
+}
+
+/* Unrolling takes the compiler long, so it is only for what every iteration runs. */
+static bool is_worth_unrolling(const tl_generator *writer, const tl_fusion *fusion)
+{
+    const tl_schedule *schedule = writer->schedule;
+    return fusion->uniform && !tl_repeats(schedule, writer->op) &&
+           schedule->notes.items[writer->op - schedule->ops.items].holder->role == TL_ROLE_LOOP;
 }
 
 static void write_group(tl_generator *writer, int32_t index, bool wide)
@@ -42,7 +65,7 @@ static void write_group(tl_generator *writer, int32_t index, bool wide)
     }
     for (const tl_fusion *fusion = fusions.items; fusion < fusions.items + fusions.count; fusion++) {
         tl_line(writer, "%srow = tl_row_of_tile(tiling, tile, %s, %s);", fusion == fusions.items ? "tl_row " : "",
-                tl_colour_name(fusion->colour), wide && fusion->uniform && !repeats ? "true" : "false");
+                tl_colour_name(fusion->colour), wide && is_worth_unrolling(writer, fusion) ? "true" : "false");
         tl_run_fusion(writer, fusion);
         if (fusions.count > 1)
             tl_line(writer, "__syncwarp();");
@@ -117,10 +140,12 @@ static void write_launch(tl_generator *writer)
         tl_line(writer, "TL_INLINE void %s(const tl_scope at, double *chip)", name.text);
         tl_line(writer, "{");
     } else {
+        const int64_t words = tl_greatest(schedule->wides.items[op->wide].call.patch_count, 1);
+        /* This also completes the type, without which NVRTC cannot declare the kernel. */
+        tl_line(writer, "static_assert(sizeof(tl_launch_argument<%" PRId64 ">) <= TL_MAX_ARGUMENT_BYTES);", words);
         tl_line(writer, KERNEL "__launch_bounds__(TL_BLOCK_THREADS)");
-        tl_line(writer, "%s(const __grid_constant__ tl_launch_argument<%" PRId64 "> argument)", name.text,
-                tl_greatest(schedule->wides.items[op->wide].call.patch_count, 1));
-        tl_line(writer, "{");
+        tl_line(writer, "%s(const __grid_constant__ tl_launch_argument<%" PRId64 "> argument)", name.text, words);
+        open_shared_body(writer);
         if (halo)
             declare_chip(writer, tl_halo_bytes(schedule, halo));
         tl_line(writer, "const tl_scope at = tl_scope_of(argument);");
@@ -136,9 +161,20 @@ static void write_launch(tl_generator *writer)
         tl_line(writer, "stage_%d(&at, tl_warp_in_grid(), 0);", op->first);
     }
     write_ending(writer);
-    tl_line(writer, "}");
-    if (!schedule->tuning.resident)
-        tl_line(writer, "TL_OFFER_KERNEL(%s)", name.text);
+    if (schedule->tuning.resident)
+        tl_line(writer, "}");
+    else
+        close_shared_body(writer, name.text);
+}
+
+static void write_small_stage(tl_generator *writer, int32_t stage)
+{
+    tl_blank_line(writer);
+    tl_line(writer, "__device__ __noinline__ void small_%d(const tl_program *program, uint32_t warp, uint32_t warps)", stage);
+    open_shared_body(writer);
+    tl_line(writer, "const tl_scope at = tl_scope_of(program, &program->state->frame);");
+    tl_line(writer, "stage_%d(&at, warp, warps);", stage);
+    close_shared_body(writer, NULL);
 }
 
 /* The persistent kernel runs a whole segment with the frame that it began with. */
@@ -149,8 +185,11 @@ static void write_op(tl_generator *writer)
     writer->flipped = wide && op->segment == 0 && writer->schedule->tuning.resident ? writer->flipped ^ op[-1].flips : 0;
     if (has_halo)
         tl_write_halo(writer);
-    for (int32_t stage = has_halo ? op->ending.first : op->first; stage < tl_end_of_stages(op); stage++)
+    for (int32_t stage = has_halo ? op->ending.first : op->first; stage < tl_end_of_stages(op); stage++) {
         write_stage(writer, stage, wide && stage == op->first);
+        if (!wide && writer->schedule->stages.items[stage].group_count)
+            write_small_stage(writer, stage);
+    }
     if (wide)
         write_launch(writer);
 }
@@ -182,12 +221,11 @@ static void write_stages_class(tl_generator *writer)
     tl_line(writer, "struct tl_stages : tl_inlined_blocks<tl_stages> {");
     tl_line(writer, "static __device__ __forceinline__ void run(const tl_program *program, int32_t stage, uint32_t warp, uint32_t warps)");
     tl_line(writer, "{");
-    tl_line(writer, "const tl_scope at = tl_scope_of(program, &program->state->frame);");
     tl_line(writer, "switch (stage) {");
     for (const tl_op *op = schedule->ops.items; op < schedule->ops.items + schedule->ops.count; op++)
         for (int32_t stage = op->first; op->kind == TL_OP_BLOCK && stage < op->first + op->count; stage++)
             if (schedule->stages.items[stage].group_count)
-                tl_line(writer, "case %d: return stage_%d(&at, warp, warps);", stage, stage);
+                tl_line(writer, "case %d: return small_%d(program, warp, warps);", stage, stage);
     tl_line(writer, "}");
     tl_line(writer, "}");
     if (schedule->tuning.resident)
@@ -217,6 +255,9 @@ void tl_write_gpu_plan(tl_generator *writer)
     for (writer->op = schedule->ops.items; writer->op < schedule->ops.items + schedule->ops.count; writer->op++)
         if (tl_is_work(writer->op))
             write_op(writer);
-    if (schedule->tuning.drives_in_blocks)
-        write_driver(writer);
+    if (!schedule->tuning.drives_in_blocks)
+        return;
+    tl_put(&writer->code, "\n#if TL_BUILDS(0)");
+    write_driver(writer);
+    tl_put(&writer->code, "#endif\n");
 }

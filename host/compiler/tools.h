@@ -15,10 +15,11 @@ typedef struct tl_request {
 /* Loads a shared object made of the first source, or leaves `library` NULL if that needs a build. */
 tl_status tl_load_c(const tl_sources *sources, int vector_bits, tl_request *request, void **library);
 
-/* A card, such as 90 for sm_90, and whether the link launches kernels itself. */
+/* A card, such as 90 for sm_90, whether the link launches kernels itself, and the plan's steps. */
 typedef struct tl_cuda_target {
     int architecture;
     bool has_cdp;
+    int32_t tasks;
 } tl_cuda_target;
 
 /* The first source, linked with the scheduler; `cubin` stays empty if that needs a build. */

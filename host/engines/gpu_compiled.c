@@ -60,7 +60,7 @@ static tl_status fetch_code(tl_executable *executable)
     int major, minor;
     TL_TRY(tl_attribute(device, cudaDevAttrComputeCapabilityMajor, &major));
     TL_TRY(tl_attribute(device, cudaDevAttrComputeCapabilityMinor, &minor));
-    const tl_cuda_target target = {10 * major + minor, tl_launches_from_device(&executable->schedule->tuning)};
+    const tl_cuda_target target = {10 * major + minor, tl_launches_from_device(&executable->schedule->tuning), executable->schedule->tasks.count};
     tl_sources sources = {0};
     tl_status status = tl_generate(executable->schedule, &sources);
     if (status == TL_OK)

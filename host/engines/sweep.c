@@ -8,7 +8,7 @@
 #include "batch.h"
 #include "team.h"
 
-enum { MANY_GROUPS = 8 };
+enum { MANY_GROUPS = 8, TILES_IN_CACHE = 4, SHORTEST_CUT = 2 * TL_CHUNK };
 
 /* Along the batch's axis, a group's share runs from `from + lean * skew` to `to - lean * skew`. */
 typedef struct piece {
@@ -138,9 +138,12 @@ static void choose_tiles(tl_batch *batch)
     if (points <= 2.0 * (double)room * batch->parts || points > 16.0 * (double)batch->largest->points ||
         (batch->task_count == 1 && size[2] == 1))
         return;
-    /* Prefetchers want long rows, so a row is cut only if it alone overfills the tile. */
-    if (may_cut[0] && size[0] > 2 * room)
-        batch->tile[0] = room / TL_CHUNK * TL_CHUNK;
+    /* Prefetchers want long rows. One is cut only if it overfills the tile, or if all the rows that the later
+     * groups trail over would not stay in the cache. */
+    const int64_t trail = size[2] == 1 && may_cut[1] ? batch->skew[1] / TILES_IN_CACHE : 0;
+    const int64_t longest = tl_greatest(room / (1 + trail), SHORTEST_CUT);
+    if (may_cut[0] && size[0] > (trail ? 3 * longest / 2 : 2 * room))
+        batch->tile[0] = tl_least(longest, room) / TL_CHUNK * TL_CHUNK;
     room = tl_greatest(room / (batch->tile[0] ? batch->tile[0] : size[0]), 1);
     int64_t height = size[2] > 1 && may_cut[2] ? 1 : room;
     while (height < room && height * height < 2 * room)

@@ -24,6 +24,11 @@ tl_touch tl_touch_of(const tl_schedule *schedule, const tl_item *step, int decla
     return touch;
 }
 
+static int64_t common_divisor(int64_t a, int64_t b)
+{
+    return b == 0 ? a : common_divisor(b, a % b);
+}
+
 static bool meet_along(const tl_touch *a, const tl_touch *b, int axis)
 {
     const int64_t a_first = a->low[axis] + a->box->begin[axis] * a->step[axis];
@@ -32,7 +37,7 @@ static bool meet_along(const tl_touch *a, const tl_touch *b, int axis)
     const int64_t b_last = b->high[axis] + (b->box->end[axis] - 1) * b->step[axis];
     if (a_first > b_last || b_first > a_last)
         return false;
-    return a->step[axis] == 1 || (a_first - b_first) % tl_common_divisor(a->step[axis], b->step[axis]) == 0;
+    return a->step[axis] == 1 || (a_first - b_first) % common_divisor(a->step[axis], b->step[axis]) == 0;
 }
 
 /* The parity of x + y + z in the field that all the touched elements share, or -1. */

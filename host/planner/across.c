@@ -85,13 +85,12 @@ static int32_t period_of(const uint8_t *permutation, int32_t count)
     return 0;
 }
 
-/* Follows the every-blocks from `op` on. Gives the greatest common divisor of their periods, 0 if there are
- * none, and 1 if anything else comes before the end of the iteration. */
+/* Follows the every-blocks from `op` on. Gives the shortest of their periods, or 1 if anything else comes before the end of the iteration. */
 static int64_t rare_period_of(const tl_schedule *schedule, const tl_op *op)
 {
-    int64_t period = 0;
+    int64_t period = INT64_MAX;
     for (; op->kind == TL_OP_EVERY; op = &schedule->ops.items[op->target])
-        period = tl_common_divisor(period, op->period);
+        period = tl_least(period, op->period);
     return op->kind == TL_OP_NEXT ? period : 1;
 }
 
@@ -132,7 +131,7 @@ tl_status tl_allow_repeats(tl_schedule *schedule, tl_loop_layout *layout)
     if (tl_halo_of(schedule, launch) || (swaps && tuning->compiled) ||
         !stays_at_its_point(schedule, stage, swaps)) {
         const int64_t check_every = schedule->loops.items[launch->loop]->rule.check_every;
-        const int64_t quiet = tl_least(rare_period ? rare_period : most, check_every ? check_every : most);
+        const int64_t quiet = tl_least(rare_period, check_every ? check_every : most);
         if (tuning->halos)
             TL_TRY(tl_deepen_launch(schedule, launch, permutation, period, tl_least(quiet, most)));
         const tl_halo *halo = tl_halo_of(schedule, launch);
@@ -141,7 +140,7 @@ tl_status tl_allow_repeats(tl_schedule *schedule, tl_loop_layout *layout)
         most = tuning->resident ? most : halo->depth;
     }
     layout->most_repeats = (int32_t)most;
-    layout->rare_period = rare_period;
+    layout->rare = (int32_t)(op - schedule->ops.items);
     layout->period = stage->period = period;
     stage->depth = layout->depth;
     return tl_add_constant(schedule, permutation, sizeof permutation, &stage->permutation);

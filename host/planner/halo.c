@@ -3,6 +3,7 @@
  * Costs are counted in doubles that cross the card's memory bus. The figures are estimates. */
 #include "window.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -118,8 +119,10 @@ static double cost_of_tiles(const draft *plan)
     int64_t bytes = 0;
     for (int32_t i = 0; i < halo->field_count; i++)
         bytes += tl_chip_bytes(schedule, &halo->fields[i]);
-    if (bytes > CHIP_BYTES || tiles > INT32_MAX / TL_BLOCK_THREADS)
+    if (bytes > CHIP_BYTES)
         return INFINITY;
+    if (tiles > INT32_MAX / TL_BLOCK_THREADS)
+        return DBL_MAX;
     double cost = (stays ? 0.5 : 1.75) * (double)bytes / sizeof(double);
     for (int32_t g = 0; g < halo->group_count; g++) {
         const tl_outline *outline = &schedule->outlines.items[halo->first_group + g];
@@ -203,7 +206,7 @@ static int32_t best_join(const tl_schedule *schedule, const tl_op *first, tl_hal
     for (const tl_op *last = first + 1; last < end && last < first + MOST_JOINED; last++) {
         if (last->kind != TL_OP_WIDE || last[-1].ending.count > 0)
             break;
-        tl_halo areas = halo_for(schedule, first, last), found = {.cost = INFINITY};
+        tl_halo areas = halo_for(schedule, first, last), found = {.cost = DBL_MAX};
         draft plan;
         if (!tl_find_areas(schedule, NULL, &areas))
             break;

@@ -77,7 +77,7 @@ static void word_kernels(tl_text *text, const tl_schedule *schedule, const char 
 
 static tl_status build_for_card(tl_text *text, const tl_schedule *schedule, const tl_sources *sources, tl_emit_options options)
 {
-    const tl_cuda_target target = {options.architecture, tl_launches_from_device(&schedule->tuning)};
+    const tl_cuda_target target = {options.architecture, tl_launches_from_device(&schedule->tuning), schedule->tasks.count};
     tl_blob cubin = {0};
     tl_text log = {0};
     tl_path path;

@@ -70,13 +70,14 @@ static bool is_worth_trying_on_gpu(const tl_compiling *state, const tl_schedule 
         most += op->loop ? HUGE_VAL : 10 * seconds + SLOWEST_LAUNCH;
     }
     const double past = loop->owner->run_seconds, cap = (double)loop->rule.cap;
-    return tl_is_worth_trying(state, schedule, past + (loop->rule.check_every ? 0 : cap * least), past + cap * most, request);
+    const double limit = loop->owner->time_limit ? 1e-9 * (double)loop->owner->time_limit : HUGE_VAL;
+    return tl_is_worth_trying(state, schedule, past + (loop->rule.check_every ? 0 : fmin(cap * least, limit)), past + fmin(cap * most, limit), request);
 }
 
 bool tl_should_replan(const tl_loop *loop)
 {
     const tl_plan_data *plan = loop->owner->plan;
-    return loop->context->backend->on_gpu &&
+    return loop->context->backend->on_gpu && !plan->executable->compiling.given_up &&
            is_worth_trying_on_gpu(&plan->executable->compiling, plan->schedule, &(tl_request){0});
 }
 
@@ -94,11 +95,11 @@ static tl_compile mode_for(const tl_loop *loop, const tl_schedule *schedule)
 static tl_status try_on_gpu(tl_loop *loop, tl_plan_data *plan, tl_compiling *state)
 {
     tl_request request = {0};
-    if (!is_worth_trying_on_gpu(state, plan->schedule, &request))
+    if (state->given_up || !is_worth_trying_on_gpu(state, plan->schedule, &request))
         return TL_OK;
     const double began = tl_seconds();
     tl_plan_data other = {0};
-    tl_tuning tuning = plan->schedule->tuning;
+    tl_tuning tuning = tl_tuning_for(loop->context, plan->choice);
     tuning.compiled = true;
     tl_status status = tl_make_schedule(loop, tuning, &other.schedule);
     if (status == TL_OK)
@@ -120,9 +121,10 @@ static tl_status fill_plan(tl_loop *loop, tl_plan_data *plan)
     const tl_engine_class *class = tl_class_of(plan->choice.engine);
     tl_tuning tuning = tl_tuning_for(loop->context, plan->choice);
     tuning.compiled = plan->choice.engine == TL_ENGINE_CPU && loop->owner->compile != TL_COMPILE_NEVER;
+    tuning.poll_work *= tuning.compiled ? 2 : 1; /* about the same time */
     TL_TRY(tl_make_schedule(loop, tuning, &plan->schedule));
     tl_compiling state = tl_begin_compiling(mode_for(loop, plan->schedule), plan->schedule);
-    if (plan->choice.engine == TL_ENGINE_SERIAL && !state.given_up) {
+    if (plan->choice.engine == TL_ENGINE_SERIAL && state.mode != TL_COMPILE_NEVER) {
         const tl_status refusal = tl_fail(TL_ERROR_UNSUPPORTED, "the serial engine checks each access, in the steps' own code");
         TL_TRY(tl_end_try(&state, &(tl_request){0}, tl_seconds(), refusal, false));
     }

@@ -11,7 +11,7 @@ GPU_BASELINES = {"baseline-sync", "baseline-queued", "baseline-graph"}
 
 class Bench(CommandTest):
     def rows(self, options: str, program: str = COMMAND) -> dict[str, Json]:
-        report = strict_json(self.call(f"bench --json --runs 1 {options}", program=program).stdout)
+        report = strict_json(self.call(f"bench --json --runs 1 --compile never {options}", program=program).stdout)
         self.assertGreater(report["machine"]["threads"], 0)
         for row in report["rows"]:
             self.assertIs(row["verified"], True, row)
@@ -22,11 +22,19 @@ class Bench(CommandTest):
     def test_every_cpu_variant_agrees(self) -> None:
         rows = self.rows("--only cpu --size 131x37 --iterations 8")
         variants = {"baseline-openmp", "cpu", "serial"}
-        expected = {f"{work} {way}" for work in ("slabs", "jacobi", "cg", "cavity") for way in variants}
+        expected = {f"{work} {way}" for work in ("slabs", "jacobi", "cg", "cavity", "stokes") for way in variants}
         self.assertEqual(set(rows), expected | {"slabs baseline-fused", "vcycle cpu", "vcycle serial"})
         self.assertEqual(rows["slabs baseline-openmp"]["launches_per_iteration"], 2 + 10 + 3)
         self.assertLessEqual(rows["slabs cpu"]["launches_per_iteration"], 1)
         self.assertEqual(rows["jacobi cpu"]["size"], "131x37")
+
+    def test_compiled_rows_agree_and_are_left_out_with_no_compiler(self) -> None:
+        options = "--only cpu --size 131x37 --iterations 8 --compile auto"
+        rows = self.rows(f"slabs cavity stokes {options}")
+        self.assertLessEqual({"slabs cpu-compiled", "cavity cpu-compiled", "stokes cpu-compiled"}, set(rows))
+        self.assertIn("stokes graph-compiled", self.rows("stokes --engine graph --size 97x89 --iterations 2 --compile auto", MODEL))
+        with mock.patch.dict(os.environ, CC="no-such-cc"):
+            self.assertEqual(set(self.rows(f"jacobi {options} --engine cpu")), {"jacobi baseline-openmp", "jacobi cpu"})
 
     def test_3d_agrees(self) -> None:
         rows = self.rows("--only cpu --size 19x11x13 --iterations 6")
@@ -40,6 +48,7 @@ class Bench(CommandTest):
             "cg": GPU_ENGINES | GPU_BASELINES,
             "vcycle": GPU_ENGINES | GPU_BASELINES,
             "cavity": GPU_ENGINES | GPU_BASELINES,
+            "stokes": GPU_ENGINES,
             "three-kernels": GPU_ENGINES - {"persistent"} | GPU_BASELINES,
         }.items():
             self.assertEqual({row["variant"] for row in rows.values() if row["workload"] == work}, variants)
@@ -51,7 +60,7 @@ class Bench(CommandTest):
 
     def test_an_engine_that_fails_loses_only_its_own_rows(self) -> None:
         with mock.patch.dict(os.environ, TAILLOOP_MODEL_NO_CDP="1"):
-            done = self.call("bench jacobi cg --json --only gpu --size 37x23 --iterations 4 --runs 1", 1, MODEL)
+            done = self.call("bench jacobi cg --compile never --json --only gpu --size 37x23 --iterations 4 --runs 1", 1, MODEL)
         self.assertRegex(done.stderr, "cdp failed at jacobi: .*refused")
         rows = {(row["workload"], row["variant"]) for row in strict_json(done.stdout)["rows"] if row["verified"]}
         others = GPU_ENGINES - {"cdp"} | GPU_BASELINES
@@ -67,7 +76,7 @@ class Bench(CommandTest):
         self.assertEqual({row["size"] for row in rows["rows"]}, {"16x16"})
 
     def test_bad_usage(self) -> None:
-        self.refused("bench stokes", 'unknown workload "stokes"')
+        self.refused("bench waves", 'unknown workload "waves"')
         self.refused("bench --runs 0", "--runs 0: expected a whole number")
         self.refused("bench --size 3x3", "at least 4 points")
         self.refused("bench slabs --size 8x8x8", "no 3D size")

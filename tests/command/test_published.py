@@ -1,14 +1,14 @@
 """Published results."""
 
 import numpy as np
-from harness import CommandTest, main, plate
+from harness import LONG, CommandTest, main, plate
 
 
 class Published(CommandTest):
     def test_psc_plate(self) -> None:
         """mit-orcd/orcd-benchmarks, mpi-laplace"""
         self.save("plate.npy", plate(1002))
-        places = [f"cpu --threads {threads}" for threads in (1, 2, 3)] + ["serial"]
+        places = [f"cpu --threads {threads}" for threads in (1, 2, 3)] + ["cpu --compile always"] + ["serial"] * LONG
         outputs = set()
         for place in places:
             result = self.solve(

@@ -7,7 +7,7 @@ usage: ./dev gpu-check DIR [GOOGLETEST_SOURCES] [OPTION...]
 
 Builds for this machine's GPU and tests it, with no network. It writes DIR/report.md as it goes, and DIR/log.txt.
 
-  --only PART,...   of conformance, probes, tests, bench, crossover, memcheck and nsight; all, in this order
+  --only PART,...   of conformance, probes, tests, compiled, bench, crossover, memcheck and nsight; all, in this order
   --build FOLDER    is kept for the next call (build-gpu-check); FOLDER/no-cdp is made if cdp cannot run
   --seconds N       for the whole check (540)
   --model           tests the device model in place of a card
@@ -20,7 +20,7 @@ die() {
 }
 
 source=$(cd "$(dirname "$0")/../.." && pwd)
-all_parts=conformance,probes,tests,bench,crossover,memcheck,nsight
+all_parts=conformance,probes,tests,compiled,bench,crossover,memcheck,nsight
 parts=$all_parts build=$source/build-gpu-check total_seconds=${GPU_CHECK_SECONDS:-540} on_model=false folders=()
 while (($# > 0)); do
     case $1 in
@@ -54,9 +54,10 @@ engines=(cdp graph persistent host)
 jobs=$(nproc)
 if $on_model; then
     suffix=_model command=tests/tailloop-model label=model test_suffix='' sweeps=2
-    bench_options=(--size 37x23 --iterations 4 --runs 1)
+    bench_options=(--size 37x23 --iterations 4 --runs 1) compiled_tests='^compiled\.cdp$' compiled_work=(jacobi)
 else
     suffix='' command=bin/tailloop label=gpu test_suffix=.card sweeps=2000 bench_options=(--runs 3)
+    compiled_tests='compiled.*card$' compiled_work=(slabs jacobi cg vcycle)
 fi
 
 wanted() {
@@ -107,7 +108,7 @@ check_conformance() {
 }
 
 check_the_other_tests() {
-    local engine required=() left_out=^conformance
+    local engine required=() left_out='^conformance|compiled'
     for engine in "${engines[@]}"; do
         required+=({planner,property,solve}".$engine$test_suffix")
     done
@@ -116,13 +117,25 @@ check_the_other_tests() {
     run_tests tests 150 "${required[*]}" --label-regex "^$label\$" -E "$left_out" --parallel 4
 }
 
+# Plans that are compiled at run time: their tests, and the workloads that should gain most.
+check_compiled() {
+    local engine left_out=^$
+    [[ ${engines[0]} == cdp ]] || left_out='cdp|^examples'
+    make_targets build-compiled "compiled_tests$suffix" "tailloop_command$suffix" || return
+    run_tests compiled 90 "compiled.${engines[0]}$test_suffix" -R "$compiled_tests" -E "$left_out" --parallel 4
+    for engine in "${engines[@]}"; do
+        [[ $engine == host ]] || TAILLOOP_CACHE=$build/cache \
+            part "compiled-$engine" 60 "$build/$command" bench "${compiled_work[@]}" --engine "$engine" "${bench_options[@]}"
+    done
+}
+
 # Each engine has a process of its own in these, so that a fault or a hang costs only its own results.
 check_each_engine() {
     local engine solve=("$build/$command" solve --size 67x45 --rhs 1 --engine)
     make_targets build-command "tailloop_command$suffix" "crossover$suffix" || return
     part info 20 "$build/$command" info
     for engine in "${engines[@]}"; do
-        ! wanted bench || part "bench-$engine" 60 "$build/$command" bench --engine "$engine" "${bench_options[@]}"
+        ! wanted bench || part "bench-$engine" 60 "$build/$command" bench --engine "$engine" --compile never "${bench_options[@]}"
     done
     for engine in "${engines[@]}"; do
         ! wanted crossover || [[ $engine == host ]] ||
@@ -141,6 +154,7 @@ if choose_build; then
     ! wanted conformance || check_conformance
     ! wanted probes || part probes 120 "$probe"
     ! wanted tests || check_the_other_tests
+    ! wanted compiled || check_compiled
     if wanted bench || wanted crossover || wanted memcheck || wanted nsight; then
         check_each_engine
     fi

@@ -20,6 +20,9 @@ target_compile_options(tailloop_model_toolkit PRIVATE -O0)
 target_compile_definitions(tailloop_model_toolkit PRIVATE
     MODEL_COMPILER="${CMAKE_CXX_COMPILER}" MODEL_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}"
     REAL_FOLDER="${CUDAToolkit_LIBRARY_DIR}" REAL_MAJOR="${CUDAToolkit_VERSION_MAJOR}")
+# The cache of compiled code tells toolkits apart by their time, so this one is remade with the headers that it uses.
+file(GLOB_RECURSE model_headers include/*)
+set_source_files_properties(src/toolkit.cpp PROPERTIES OBJECT_DEPENDS "${model_headers}")
 file(CREATE_LINK libnvrtc.so.model ${CMAKE_CURRENT_BINARY_DIR}/libnvJitLink.so.model SYMBOLIC)
 add_dependencies(tailloop_device_model tailloop_model_toolkit)
 

@@ -3,6 +3,6 @@ include(../shim/Scenarios.cmake)
 tl_add_scenarios(property
     ENGINES cdp graph persistent host cpu serial
     SEEDS 2 3
-    HEAVY graph/*.past_* persistent/*.past_* host/*.past_* serial/*.past_*
+    HEAVY graph/*.past_* persistent/*.past_* host/*.past_* serial/*.past_* cdp/*compiled graph/*compiled persistent/*compiled
     SOURCES draw_fields.c draw_loops.c draw_steps.c random_loops.c reference.c reference_steps.c
     STEPS random_steps.h)

@@ -14,7 +14,7 @@ static void draw_size(struct world *world, grid_size size)
         {70001, 1, 1}, {2309, 31, 1}, {263, 271, 1}, {43, 41, 37}, {16411, 5, 1}};
     if (size == PAST_THE_CACHE)
         memcpy(world->size, past_the_cache[draw(world, COUNT_OF(past_the_cache))], sizeof world->size);
-    else if (size == PAST_ONE_BLOCK)
+    else if (size != WITHIN_ONE_BLOCK)
         memcpy(world->size, past_one_block[draw(world, COUNT_OF(past_one_block))], sizeof world->size);
     else if (one_in(world, 8))
         memcpy(world->size, wide[draw(world, COUNT_OF(wide))], sizeof world->size);

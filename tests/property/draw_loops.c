@@ -57,7 +57,7 @@ static tl_stop draw_stop(struct world *world, int64_t most, int *scalar)
 {
     tl_stop stop = {0};
     stop.max_iterations = one_in(world, 20) ? TL_NO_ITERATIONS : 1 + draw(world, most);
-    stop.check_every = draw(world, 5);
+    stop.check_every = draw(world, 5 * world->patience);
     stop.check_first = one_in(world, 5);
     stop.allow_failure = !one_in(world, 8);
     stop.atol = one_in(world, 2) ? 0.01 : 0;
@@ -77,7 +77,7 @@ static void add_items(struct world *world, scope place);
 // NOLINTNEXTLINE(misc-no-recursion)
 static void fill_loop(struct world *world, scope place, tl_loop *loop)
 {
-    const int64_t most = place.loop_count ? 3 : 7, rule = draw(world, 5);
+    const int64_t most = place.loop_count ? 3 : 7 * world->patience, rule = draw(world, 5);
     entry added = {.holder = place.block, .self = loop};
     place.block = place.loops[place.loop_count++] = world->loops[world->loop_count++] = loop;
     if (rule < 2) {
@@ -173,6 +173,8 @@ static void add_items(struct world *world, scope place)
     }
 }
 
+enum { STENCILS = 1 << STEP_blend | 1 << STEP_smooth | 1 << STEP_lean | 1 << STEP_drive | 1 << STEP_measure | 1 << STEP_exchange | 1 << STEP_diffuse };
+
 void world_build(struct world *world, tl_context *context, uint64_t seed, grid_size size, FILE *story)
 {
     *world = (struct world){.context = context, .random = next_random(&seed), .story = story, .bias = 0.25};
@@ -181,6 +183,15 @@ void world_build(struct world *world, tl_context *context, uint64_t seed, grid_s
     world->steps = next_random(&world->random);
     if (one_in(world, 3))
         world->steps &= next_random(&world->random);
+    world->patience = size == IN_TILES ? 3 : 1;
+    if (size == IN_TILES) {
+        world->has[SWAPS] = world->has[FEW_FIELDS] = true;
+        world->has[TWO_MODULES] = one_in(world, 2);
+        world->has[NESTING] = world->has[ALIASES] = false;
+        for (const feature *rare = (const feature[]){WRAPPED, BOXES, VIEWS, BLOCKS, FEATURES}; *rare != FEATURES; rare++)
+            world->has[*rare] = one_in(world, 3);
+        world->steps = (STENCILS & world->steps & next_random(&world->random)) | 1U << (one_in(world, 2) ? STEP_smooth : STEP_lean);
+    }
     add_random_fields(world, size);
     copy_fields(world);
     world->expected.swappable = world->swappable;

@@ -130,6 +130,8 @@ static void describe_failure(tl_context *context, uint64_t seed, grid_size size)
     world_free(&again);
 }
 
+static int plans_with_halos;
+
 static bool check_loop(tl_engine engine, uint64_t seed, grid_size size, tl_compile compile)
 {
     note("seed %" PRIu64, seed);
@@ -151,6 +153,8 @@ static bool check_loop(tl_engine engine, uint64_t seed, grid_size size, tl_compi
     const bool agrees = agrees_with_reference(&world, &options, seed);
     if (!agrees)
         describe_failure(tested, seed, size);
+    else if (compile)
+        plans_with_halos += strstr(tl_plan_explain(world.loops[0], TL_FORMAT_TEXT), "with halos") != NULL;
     tl_context_destroy(tested);
     world_free(&world);
     return agrees;
@@ -180,15 +184,18 @@ SCENARIO(past_the_cache, ON_CPU)
     check_loops(context, PAST_THE_CACHE, 2 * (uint64_t)setting("TAILLOOP_PROPERTY_LARGE", 8));
 }
 
-/* Each engine takes other seeds, and grids of each size in turn. */
+/* Each engine takes other seeds. Most of a GPU's go to tiles with halos, and some of those must get them. */
 SCENARIO(when_compiled, ON_PLANNED)
 {
-    const tl_engine engine = info_of(context).engine;
-    const uint64_t first = (uint64_t)setting("TAILLOOP_PROPERTY_SEED", 100000 * (int64_t)engine);
-    const uint64_t end = first + (uint64_t)setting("TAILLOOP_PROPERTY_COMPILED", engine == TL_ENGINE_CPU ? 24 : 8);
-    for (uint64_t seed = first; seed < end; seed++) {
-        const grid_size size = seed % 4 == 0 ? WITHIN_ONE_BLOCK : seed % 4 == 1 && engine == TL_ENGINE_CPU ? PAST_THE_CACHE : PAST_ONE_BLOCK;
-        if (!check_loop(engine, seed, size, TL_COMPILE_ALWAYS))
+    static const grid_size on_cpu[] = {WITHIN_ONE_BLOCK, PAST_THE_CACHE, PAST_ONE_BLOCK, IN_TILES};
+    static const grid_size on_gpu[] = {WITHIN_ONE_BLOCK, IN_TILES, PAST_ONE_BLOCK, IN_TILES, IN_TILES};
+    const tl_context_info info = info_of(context);
+    const uint64_t first = (uint64_t)setting("TAILLOOP_PROPERTY_SEED", 100000 * (int64_t)info.engine);
+    const uint64_t end = first + (uint64_t)setting("TAILLOOP_PROPERTY_COMPILED", info.on_gpu ? 10 : 24);
+    plans_with_halos = 0;
+    for (uint64_t seed = first; seed < end; seed++)
+        if (!check_loop(info.engine, seed, info.on_gpu ? on_gpu[seed % COUNT_OF(on_gpu)] : on_cpu[seed % COUNT_OF(on_cpu)], TL_COMPILE_ALWAYS))
             return;
-    }
+    printf("%d of %d plans had halos\n", plans_with_halos, (int)(end - first));
+    CHECK(plans_with_halos > 0 || !info.on_gpu || end - first < 10);
 }

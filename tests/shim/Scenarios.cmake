@@ -9,6 +9,7 @@ tl_add_library(tailloop_shim
     INCLUDE ${shim}
     LINK tailloop_core GTest::gtest)
 target_compile_options(tailloop_shim_objects PRIVATE -ffp-contract=off)
+target_compile_definitions(tailloop_shim_objects PRIVATE SHIM_CACHE="${PROJECT_BINARY_DIR}/cache")
 target_sources(tailloop_shim PRIVATE ${shim}/flavour_real.c)
 target_sources(tailloop_shim_model PRIVATE ${shim}/flavour_model.c)
 

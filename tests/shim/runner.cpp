@@ -3,6 +3,7 @@
 #include "scenario.h"
 
 #include <cstdarg>
+#include <cstdlib>
 #include <cstring>
 #include <gtest/gtest.h>
 #include <mutex>
@@ -101,6 +102,7 @@ void *scratch(size_t bytes)
 
 int main(int argc, char **argv)
 {
+    setenv("TAILLOOP_CACHE", SHIM_CACHE, 0);
     testing::InitGoogleTest(&argc, argv);
     for (int engine = TL_ENGINE_SERIAL; engine >= TL_ENGINE_AUTO; engine--)
         for (const Scenario &scenario : scenarios())

@@ -1,0 +1,15 @@
+include(../shim/Scenarios.cmake)
+
+tl_add_scenarios(compiled
+    ENGINES cdp graph persistent host cpu serial
+    HEAVY graph/* persistent/* host/* */solvers.*
+    SOURCES choosing.c modules.c solvers.c text.c tiles.c
+    STEPS first_steps.h second_steps.h)
+# One define reaches the steps as a definition, and one as a bare option.
+foreach(target compiled_tests_objects compiled_tests compiled_tests_model)
+    target_compile_definitions(${target} PRIVATE FIRST_GAIN=3)
+    target_compile_options(${target} PRIVATE -DSECOND_GAIN=0.5F)
+endforeach()
+target_link_libraries(compiled_tests_objects PRIVATE tailloop_solve_headers)
+target_link_libraries(compiled_tests PRIVATE tailloop_solve)
+target_link_libraries(compiled_tests_model PRIVATE tailloop_solve_model)
