@@ -17,7 +17,6 @@
 struct tl_row {
     tl_index y, z, from, to, x;
     int32_t step, lanes;
-    int32_t at_once;             /* each lane's points, if they are worth unrolling; else 0 */
     tl_index core_from, core_to; /* the points that count in a reduction */
 };
 
@@ -26,32 +25,49 @@ TL_INLINE tl_row tl_make_row(tl_index from, tl_index to, tl_index y, tl_index z,
 {
     const int32_t coloured = colour != TL_ALL_POINTS, step = lanes << coloured;
     const int32_t mine = (int32_t)(threadIdx.x << coloured) + (int32_t)tl_off_colour(colour, 0, y, z);
-    return tl_row{y, z, from, to, from + ((mine - from) & (step - 1)), step, lanes, 0, from, to};
+    return tl_row{y, z, from, to, from + ((mine - from) & (step - 1)), step, lanes, from, to};
 }
 
-TL_INLINE tl_row tl_row_of_tile(const tl_group &tiling, uint32_t tile, tl_colour colour, bool unrolled)
+TL_INLINE tl_row tl_row_of_tile(const tl_group &tiling, uint32_t tile, tl_colour colour)
 {
     const tl_point corner = tl_corner_of(&tiling, tl_place_of(&tiling, tile));
     const tl_index below = (tl_index)(threadIdx.x % TL_LANES >> tiling.lane_bits);
-    tl_row row = tl_make_row((tl_index)corner.x, (tl_index)corner.x + tiling.width, (tl_index)corner.y + below,
+    return tl_make_row((tl_index)corner.x, (tl_index)corner.x + tiling.width, (tl_index)corner.y + below,
                              (tl_index)corner.z, 1 << tiling.lane_bits, colour);
-    row.at_once = unrolled ? tiling.width / row.step : 0;
-    return row;
 }
 
-/* With no test between them, the loads of several points are in flight at once. */
 template <typename Body> TL_INLINE void tl_each_point(const tl_row &row, tl_index from, tl_index to, Body body)
 {
-    if (row.at_once > 1 && row.from >= from && row.to <= to) {
-#pragma unroll 4
-        for (int32_t n = 0; n < row.at_once; n++)
-            body(row.x + n * row.step);
-        return;
-    }
     TL_ROLLED
     for (tl_index x = row.x; x < tl_lower(row.to, to); x += row.step)
         if (x >= from)
             body(x);
+}
+
+template <int count, typename Body, typename Finish>
+TL_INLINE void tl_take_points(tl_index x, tl_index from, tl_index to, Body body, Finish finish_earlier)
+{
+    const auto finish = body(tl_higher(tl_lower(x, to - 1), from));
+    const auto finish_all = [&] {
+        finish_earlier();
+        if (TL_WITHIN(x, from, to))
+            finish();
+    };
+    if constexpr (count > 1)
+        tl_take_points<count - 1>(x + TL_LANES, from, to, body, finish_all);
+    else
+        finish_all();
+}
+
+/* No compiler moves a load above a store or a branch. So here a body only loads and computes, and returns the rest
+ * of its work, which is done when `count` points have run. A lane outside the box runs the nearest point in vain. */
+template <int count, typename Body> TL_INLINE void tl_points_at_once(const tl_row &row, tl_index from, tl_index to, Body body)
+{
+    from = tl_higher(row.from, from);
+    to = tl_lower(row.to, to);
+    TL_ROLLED
+    for (tl_index x = row.x; x < to && from < to; x += count * TL_LANES)
+        tl_take_points<count>(x, from, to, body, [] {});
 }
 
 #define TL_TERMS(name, kind) double name[1] = {tl_identity(kind)}

@@ -145,7 +145,7 @@ template <typename Element> struct tl_window {
     template <typename Move> __device__ __forceinline__ void each(const tl_tile &tile, const tl_area &part, Move move) const
     {
         const int32_t plane = part.span(0) * part.span(1), volume = plane * part.span(2);
-#pragma unroll 4
+        TL_ROLLED
         for (int32_t n = (int32_t)threadIdx.x; n < volume * size[3]; n += TL_BLOCK_THREADS) {
             const int32_t component = size[3] == 1 ? 0 : n / volume, within = n - component * volume;
             const int32_t slice = part.span(2) == 1 ? 0 : within / plane, rest = within - slice * plane;
@@ -163,7 +163,7 @@ template <typename Element> struct tl_window {
         const bool has_core = round.done > 0 && round.stays();
         each(tile, area, [&](tl_index x, tl_index y, tl_index z, tl_index on_chip, tl_index in_memory) {
             if (!(has_core && tile.inside(area, 0, x) && tile.inside(area, 1, y) && tile.inside(area, 2, z)))
-                chip[on_chip] = from[in_memory];
+                tl_start_copy(&chip[on_chip], &from[in_memory]);
         });
     }
 

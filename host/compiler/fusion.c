@@ -59,7 +59,8 @@ static void write_gpu_row(tl_generator *writer, const tl_fusion *fusion, tl_case
         same_range = same_range && box->begin[0] == hull.begin[0] && box->end[0] == hull.end[0];
         hull = tl_hull(&hull, box);
     }
-    tl_line(writer, "tl_each_point(row, %" PRId64 ", %" PRId64 ", [&](const tl_index x) {", hull.begin[0], hull.end[0]);
+    const tl_phrase loop = fusion->at_once > 1 ? tl_phrase_of("tl_points_at_once<%d>", fusion->at_once) : tl_phrase_of("tl_each_point");
+    tl_line(writer, "%s(row, %" PRId64 ", %" PRId64 ", [&](const tl_index x) {", loop.text, hull.begin[0], hull.end[0]);
     if (same_range)
         tl_write_point(writer, fusion, tasks);
     else
@@ -134,13 +135,31 @@ static void write_function(tl_generator *writer, const tl_fusion *fusion)
 static void add_fusions(const tl_schedule *schedule, int32_t first, int32_t count, tl_fusions *fusions)
 {
     const tl_tasks tasks = tl_tasks_from(first, count);
-    const int32_t cases = tl_count_cases(schedule, &tasks, 2);
-    if (cases <= TL_MOST_CASES) {
-        fusions->items[fusions->count++] = (tl_fusion){first, count, schedule->tasks.items[first].box.colour, cases == 1, false};
+    if (tl_count_cases(schedule, &tasks, 2) <= TL_MOST_CASES) {
+        fusions->items[fusions->count++] = (tl_fusion){first, count, schedule->tasks.items[first].box.colour, .at_once = 1};
         return;
     }
     add_fusions(schedule, first, count / 2, fusions);
     add_fusions(schedule, first + count / 2, count - count / 2, fusions);
+}
+
+/* More points take registers and the compiler's time, so they are for the plain launches of every iteration. */
+static int points_at_once(const tl_generator *writer, const tl_group *group, const tl_fusion *fusion)
+{
+    const tl_schedule *schedule = writer->schedule;
+    const tl_op *op = writer->op;
+    const tl_tasks tasks = tl_tasks_from(fusion->first_task, fusion->task_count);
+    int fields = 0;
+    if (!schedule->tuning.makes_grids || op->kind != TL_OP_WIDE || tl_halo_of(schedule, op) || tl_repeats(schedule, op) ||
+        schedule->notes.items[op - schedule->ops.items].holder->role != TL_ROLE_LOOP || fusion->colour != TL_ALL_POINTS ||
+        !tl_holds_all_writes(schedule, &tasks))
+        return 1;
+    for (tl_use use = {0}; tl_next_use(schedule, &tasks, &use);) {
+        if (memcmp(&use.step->box, &schedule->task_items.items[fusion->first_task]->box, offsetof(tl_box, colour)) != 0)
+            return 1;
+        fields += use.declaration->type && tl_is_first_use(schedule, &tasks, &use);
+    }
+    return (int)tl_least(tl_divide_up(group->width, TL_LANES), fields > 8 ? 1 : fields > 4 ? 2 : 4);
 }
 
 void tl_write_fusions(tl_generator *writer, int32_t group, tl_fusions *fusions)
@@ -156,8 +175,10 @@ void tl_write_fusions(tl_generator *writer, int32_t group, tl_fusions *fusions)
     }
     fusions->items[0].repeats_inside = fusions->count == 1 && schedule->tuning.makes_grids &&
                                        tl_repeats(schedule, writer->op) && !tl_halo_of(schedule, writer->op);
-    for (int32_t i = 0; i < fusions->count; i++)
-        write_function(writer, &fusions->items[i]);
+    for (tl_fusion *fusion = fusions->items; fusion < fusions->items + fusions->count; fusion++) {
+        fusion->at_once = points_at_once(writer, &schedule->groups.items[group], fusion);
+        write_function(writer, fusion);
+    }
 }
 
 void tl_declare_field(tl_generator *writer, int32_t field)

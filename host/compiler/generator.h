@@ -31,7 +31,7 @@ typedef struct tl_use {
 typedef struct tl_fusion {
     int32_t first_task, task_count;
     tl_colour colour;
-    bool uniform;        /* all its points do the same */
+    int at_once; /* the points of a GPU's thread whose loads come before any of their stores */
     bool repeats_inside; /* each point does all the launch's iterations at once */
 } tl_fusion;
 
@@ -86,6 +86,8 @@ tl_phrase tl_element_of(const tl_generator *writer, const tl_use *use, bool stri
 void tl_declare_input(tl_generator *writer, const tl_tasks *tasks, const tl_use *use);
 tl_phrase tl_input_of(const tl_generator *writer, const tl_use *use, const char *repeat);
 
+/* Whether the tasks write memory only from variables, so that a point's stores can wait. */
+bool tl_holds_all_writes(const tl_schedule *schedule, const tl_tasks *tasks);
 /* What a point (x, y, z) does that lies in the boxes of these tasks. */
 void tl_write_point(tl_generator *writer, const tl_fusion *fusion, const tl_tasks *tasks);
 

@@ -52,6 +52,17 @@ static cell cell_of(const tl_schedule *schedule, const tl_tasks *tasks, const tl
     return found;
 }
 
+bool tl_holds_all_writes(const tl_schedule *schedule, const tl_tasks *tasks)
+{
+    for (tl_use use = {0}; tl_next_use(schedule, tasks, &use);) {
+        const tl_kind kind = use.declaration->kind;
+        if (kind == TL_KIND_FLAG ||
+            (use.binding->field && tl_writes(kind) && !tl_is_reduction(kind) && !cell_of(schedule, tasks, &use).held))
+            return false;
+    }
+    return true;
+}
+
 static tl_phrase variable_for(const tl_generator *writer, const tl_use *use, cell held)
 {
     return tl_phrase_of("%s_e%d", writer->name_of[use->operand->field], held.first);
@@ -76,8 +87,9 @@ static void call_body(tl_generator *writer, const tl_tasks *tasks, int32_t task,
     tl_end_line(writer, ");");
 }
 
-static void call_bodies(tl_generator *writer, const tl_tasks *tasks, bool repeats_inside)
+static void call_bodies(tl_generator *writer, const tl_fusion *fusion, const tl_tasks *tasks)
 {
+    const bool repeats_inside = fusion->repeats_inside;
     const tl_schedule *schedule = writer->schedule;
     for (tl_use use = {0}; tl_next_use(schedule, tasks, &use);)
         if (tl_is_reduction(use.declaration->kind))
@@ -85,6 +97,8 @@ static void call_bodies(tl_generator *writer, const tl_tasks *tasks, bool repeat
                     tl_kind_name(use.declaration->kind), tl_kind_name(use.declaration->kind));
     for (int32_t i = 0; i < tasks->count; i++)
         call_body(writer, tasks, tasks->items[i], repeats_inside ? "turn" : "repeat");
+    if (fusion->at_once > 1)
+        tl_line(writer, "return [=] {");
     for (tl_use use = {0}; tl_next_use(schedule, tasks, &use);) {
         if (!tl_is_reduction(use.declaration->kind))
             continue;
@@ -108,7 +122,7 @@ void tl_write_point(tl_generator *writer, const tl_fusion *fusion, const tl_task
     }
     if (fusion->repeats_inside)
         tl_line(writer, "for (int32_t turn = 0; turn < at->repeats; turn++) {");
-    call_bodies(writer, tasks, fusion->repeats_inside);
+    call_bodies(writer, fusion, tasks);
     if (fusion->repeats_inside)
         tl_line(writer, "}");
     for (tl_use use = {0}; tl_next_use(schedule, tasks, &use);) {
@@ -116,4 +130,6 @@ void tl_write_point(tl_generator *writer, const tl_fusion *fusion, const tl_task
         if (held.held && held.written && held.first == use.number)
             tl_line(writer, "%s = %s;", tl_element_of(writer, &use, false).text, variable_for(writer, &use, held).text);
     }
+    if (fusion->at_once > 1)
+        tl_line(writer, "};");
 }

@@ -34,14 +34,6 @@ static void close_shared_body(tl_generator *writer, const char *kernel)
     tl_put(&writer->code, "#else\n;\n#endif\n");
 }
 
-/* Unrolling takes the compiler long, so it is only for what every iteration runs. */
-static bool is_worth_unrolling(const tl_generator *writer, const tl_fusion *fusion)
-{
-    const tl_schedule *schedule = writer->schedule;
-    return fusion->uniform && !tl_repeats(schedule, writer->op) &&
-           schedule->notes.items[writer->op - schedule->ops.items].holder->role == TL_ROLE_LOOP;
-}
-
 static void write_group(tl_generator *writer, int32_t index, bool wide)
 {
     const tl_group *group = &writer->schedule->groups.items[index];
@@ -64,8 +56,8 @@ static void write_group(tl_generator *writer, int32_t index, bool wide)
         tl_line(writer, "const int live = at->live, repeat = 0;");
     }
     for (const tl_fusion *fusion = fusions.items; fusion < fusions.items + fusions.count; fusion++) {
-        tl_line(writer, "%srow = tl_row_of_tile(tiling, tile, %s, %s);", fusion == fusions.items ? "tl_row " : "",
-                tl_colour_name(fusion->colour), wide && is_worth_unrolling(writer, fusion) ? "true" : "false");
+        tl_line(writer, "%srow = tl_row_of_tile(tiling, tile, %s);", fusion == fusions.items ? "tl_row " : "",
+                tl_colour_name(fusion->colour));
         tl_run_fusion(writer, fusion);
         if (fusions.count > 1)
             tl_line(writer, "__syncwarp();");

@@ -56,6 +56,7 @@ static void load_windows(tl_generator *writer, const tl_halo *halo)
         tl_line(writer, "const tl_index %s_corner = %s_window.corner(tile);", name.text, name.text);
         tl_line(writer, "%s_window.load(tile, round);", name.text);
     }
+    tl_line(writer, "tl_await_copies();");
     tl_line(writer, "__syncthreads();");
 }
 

@@ -25,3 +25,13 @@ if(TARGET tailloop_bench AND TAILLOOP_CDP AND Python3_FOUND)
         set_tests_properties(codegen.linked PROPERTIES DISABLED ON)
     endif()
 endif()
+
+if(TARGET CUDA::nvrtc AND TAILLOOP_CDP AND Python3_FOUND)
+    add_executable(emit_slabs emit_slabs.c)
+    target_link_libraries(emit_slabs PRIVATE tailloop_core m)
+    tailloop_add_steps(emit_slabs ../../examples/slabs/slabs_steps.h)
+    add_test(NAME codegen.emitted
+        COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_emitted.py $<TARGET_FILE:emit_slabs>)
+    set_tests_properties(codegen.emitted PROPERTIES
+        SKIP_RETURN_CODE 77 ENVIRONMENT_MODIFICATION PATH=path_list_append:${CUDAToolkit_BIN_DIR})
+endif()

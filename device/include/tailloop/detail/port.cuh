@@ -55,6 +55,26 @@ template <typename Element> static __device__ __forceinline__ Element *tl_in_glo
     return address;
 }
 
+/* Starts a copy from global to shared memory. Since Ampere it needs no register, so a thread can have all its
+ * copies in flight at once. They have arrived after tl_await_copies(). */
+template <typename Element> static __device__ __forceinline__ void tl_start_copy(Element *to, const Element *from)
+{
+#if __CUDA_ARCH__ >= 800
+    if constexpr (sizeof(Element) >= 4)
+        asm volatile("cp.async.ca.shared.global [%0], [%1], %2;"
+                     : : "r"((uint32_t)__cvta_generic_to_shared(to)), "l"(__cvta_generic_to_global(from)), "n"(sizeof(Element)) : "memory");
+    else
+#endif
+        *to = *from;
+}
+
+static __device__ __forceinline__ void tl_await_copies(void)
+{
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" : : : "memory");
+#endif
+}
+
 /* Every thread of a cooperative launch must call it. */
 static __device__ __forceinline__ void tl_grid_barrier(void)
 {

@@ -42,6 +42,15 @@ template <typename Element> static inline Element *tl_in_global_memory(Element *
     return address;
 }
 
+template <typename Element> static inline void tl_start_copy(Element *to, const Element *from)
+{
+    *to = *from;
+}
+
+static inline void tl_await_copies(void)
+{
+}
+
 static inline void tl_grid_barrier(void)
 {
     device_model::grid_barrier();
