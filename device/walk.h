@@ -47,7 +47,8 @@ TL_INLINE void tl_begin_iteration(const tl_program *program, const tl_op *test)
         const int64_t done = program->counts[test->loop].iterations;
         const int64_t left = tl_until_next_stop(&program->rules[test->loop], done);
         int64_t most = state->stopping ? 1 : loop->most_repeats;
-        for (const tl_op *block = &program->ops[loop->rare]; most > 1 && block->kind == TL_OP_EVERY; block = &program->ops[block->target])
+        for (const tl_op *block = &program->ops[loop->rare]; most > 1 && block->kind == TL_OP_EVERY;
+             block = &program->ops[block->target])
             most = block->period - done % block->period < most ? block->period - done % block->period : most;
         state->frame.repeats = (int32_t)(left < most ? left : most);
         state->frame.live = !loop->lazy || left <= most || state->stopping;

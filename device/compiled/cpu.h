@@ -21,13 +21,14 @@ typedef struct tl_row {
 } tl_row;
 
 /* The rows of a part within a box, in stretches that end at multiples of `longest`, unless that is 0. */
-#define TL_EACH_ROW(row, part, x0, x1, y0, y1, z0, z1, longest)                                      \
-    for (tl_index tl_from = tl_higher((part)->begin[0], x0), tl_to = tl_lower((part)->end[0], x1),   \
+#define TL_EACH_ROW(row, part, x0, x1, y0, y1, z0, z1, longest)                                       \
+    for (tl_index tl_from = tl_higher((part)->begin[0], x0), tl_to = tl_lower((part)->end[0], x1),    \
                   tl_top = tl_higher((part)->begin[1], y0), tl_bottom = tl_lower((part)->end[1], y1), \
-                  tl_z = tl_higher((part)->begin[2], z0), tl_back = tl_lower((part)->end[2], z1);    \
-         tl_z < tl_back; tl_z++)                                                                     \
-        for (tl_index tl_y = tl_top; tl_y < tl_bottom; tl_y++)                                       \
-            for (tl_row row = {tl_y, tl_z, tl_from, tl_end_of_stretch(tl_from, tl_to, longest), (part)->fold};     \
+                  tl_z = tl_higher((part)->begin[2], z0), tl_back = tl_lower((part)->end[2], z1);     \
+         tl_z < tl_back; tl_z++)                                                                      \
+        for (tl_index tl_y = tl_top; tl_y < tl_bottom; tl_y++)                                        \
+            for (tl_row row = {tl_y, tl_z, tl_from, tl_end_of_stretch(tl_from, tl_to, longest),       \
+                               (part)->fold};                                                         \
                  row.from < tl_to; row.from = row.to, row.to = tl_end_of_stretch(row.to, tl_to, longest))
 
 TL_INLINE tl_index tl_end_of_stretch(tl_index from, tl_index to, tl_index longest)
@@ -42,11 +43,11 @@ TL_INLINE tl_index tl_end_of_loop(tl_index from, tl_index to, tl_colour colour)
 }
 
 /* The points x of a row's stretch that lie between x0 and x1 and have the colour. */
-#define TL_EACH_POINT(x, row, x0, x1, colour) \
+#define TL_EACH_POINT(x, row, x0, x1, colour)                                                     \
     for (tl_index tl_start = tl_higher((row).from, x0), tl_end = tl_lower((row).to, x1), tl_stop; \
-         (tl_stop = tl_end_of_loop(tl_start, tl_end, colour)) > tl_start; tl_start = tl_stop) \
-    TL_INDEPENDENT \
-    for (tl_index x = tl_start + tl_off_colour(colour, tl_start, (row).y, (row).z); x < tl_stop; \
+         (tl_stop = tl_end_of_loop(tl_start, tl_end, colour)) > tl_start; tl_start = tl_stop)     \
+        TL_INDEPENDENT                                                                            \
+    for (tl_index x = tl_start + tl_off_colour(colour, tl_start, (row).y, (row).z); x < tl_stop;  \
          x += (colour) == TL_ALL_POINTS ? 1 : 2)
 
 /* The loop over a chunk only stores its terms, so it vectorises as any other; the library folds them. */
@@ -57,11 +58,12 @@ TL_INLINE void tl_keep_term(double *terms, tl_row row, tl_index x, tl_term term)
     terms[x - (row.from & -TL_CHUNK)] = term.value;
 }
 
-TL_INLINE void tl_fold_row(const tl_scope *at, tl_row row, tl_kind kind, double *terms,
-                           int64_t first_partial, tl_box box)
+TL_INLINE void tl_fold_row(const tl_scope *at, tl_row row, tl_kind kind, double *terms, int64_t first_partial,
+                           tl_box box)
 {
     const tl_index from = tl_higher(row.from, box.begin[0]), to = tl_lower(row.to, box.end[0]);
-    if (from >= to || !TL_WITHIN(row.y, box.begin[1], box.end[1]) || !TL_WITHIN(row.z, box.begin[2], box.end[2]))
+    if (from >= to || !TL_WITHIN(row.y, box.begin[1], box.end[1]) ||
+        !TL_WITHIN(row.z, box.begin[2], box.end[2]))
         return;
     const int coloured = box.colour != TL_ALL_POINTS;
     const tl_index first = from + tl_off_colour(box.colour, from, row.y, row.z);

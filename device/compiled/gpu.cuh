@@ -21,7 +21,8 @@ struct tl_row {
 };
 
 /* A point falls to the lane that the reduction tree gives it. */
-TL_INLINE tl_row tl_make_row(tl_index from, tl_index to, tl_index y, tl_index z, int32_t lanes, tl_colour colour)
+TL_INLINE tl_row tl_make_row(tl_index from, tl_index to, tl_index y, tl_index z, int32_t lanes,
+                             tl_colour colour)
 {
     const int32_t coloured = colour != TL_ALL_POINTS, step = lanes << coloured;
     const int32_t mine = (int32_t)(threadIdx.x << coloured) + (int32_t)tl_off_colour(colour, 0, y, z);
@@ -33,10 +34,11 @@ TL_INLINE tl_row tl_row_of_tile(const tl_group &tiling, uint32_t tile, tl_colour
     const tl_point corner = tl_corner_of(&tiling, tl_place_of(&tiling, tile));
     const tl_index below = (tl_index)(threadIdx.x % TL_LANES >> tiling.lane_bits);
     return tl_make_row((tl_index)corner.x, (tl_index)corner.x + tiling.width, (tl_index)corner.y + below,
-                             (tl_index)corner.z, 1 << tiling.lane_bits, colour);
+                       (tl_index)corner.z, 1 << tiling.lane_bits, colour);
 }
 
-template <typename Body> TL_INLINE void tl_each_point(const tl_row &row, tl_index from, tl_index to, Body body)
+template <typename Body>
+TL_INLINE void tl_each_point(const tl_row &row, tl_index from, tl_index to, Body body)
 {
     TL_ROLLED
     for (tl_index x = row.x; x < tl_lower(row.to, to); x += row.step)
@@ -59,9 +61,11 @@ TL_INLINE void tl_take_points(tl_index x, tl_index from, tl_index to, Body body,
         finish_all();
 }
 
-/* No compiler moves a load above a store or a branch. So here a body only loads and computes, and returns the rest
- * of its work, which is done when `count` points have run. A lane outside the box runs the nearest point in vain. */
-template <int count, typename Body> TL_INLINE void tl_points_at_once(const tl_row &row, tl_index from, tl_index to, Body body)
+/* No compiler moves a load above a store or a branch. So here a body only loads and computes, and returns the
+ * rest of its work, which is done when `count` points have run. A lane outside the box runs the nearest point
+ * in vain. */
+template <int count, typename Body>
+TL_INLINE void tl_points_at_once(const tl_row &row, tl_index from, tl_index to, Body body)
 {
     from = tl_higher(row.from, from);
     to = tl_lower(row.to, to);
@@ -117,28 +121,39 @@ template <typename Stages> struct tl_inlined_blocks {
 #define TL_DRIVER(...) extern "C" __global__ void __launch_bounds__(TL_BLOCK_THREADS, 2) tl_drive(__VA_ARGS__)
 
 #define TL_DEFINE_PERSISTENT_KERNEL(Stages) \
-    TL_DRIVER(const tl_program *program) { tl_be_persistent<Stages>(program); } \
+    TL_DRIVER(const tl_program *program)    \
+    {                                       \
+        tl_be_persistent<Stages>(program);  \
+    }                                       \
     TL_OFFER_KERNEL(tl_drive)
 
-#define TL_DEFINE_GRAPH_DRIVER(Stages) \
-    TL_DRIVER(const tl_program *program, int32_t module, int32_t segment) { tl_be_graph_driver<Stages>(program, module, segment); } \
+#define TL_DEFINE_GRAPH_DRIVER(Stages)                                    \
+    TL_DRIVER(const tl_program *program, int32_t module, int32_t segment) \
+    {                                                                     \
+        tl_be_graph_driver<Stages>(program, module, segment);             \
+    }                                                                     \
     TL_OFFER_KERNEL(tl_drive)
 
 /* It is followed by the device addresses of the launches. */
-#define TL_DEFINE_RELAUNCHER(Stages, ...) \
-    TL_DRIVER(tl_link link) { tl_be_relauncher<Stages>(link); } \
-    extern "C" __global__ void tl_launcher(const tl_program *program); \
-    extern "C" __global__ void tl_restore_buffers(const tl_program *program) \
-    { \
-        if (program) \
-            tl_exchange_in_grid(program); \
-    } \
-    extern "C" __global__ void tl_list(void **list) \
-    { \
-        void *const addresses[] = {TL_DEVICE_ADDRESS(tl_drive), TL_DEVICE_ADDRESS(tl_restore_buffers), __VA_ARGS__}; \
-        for (void *address : addresses) \
-            *list++ = address; \
-    } \
-    TL_OFFER_KERNEL(tl_launcher) TL_OFFER_KERNEL(tl_drive) TL_OFFER_KERNEL(tl_restore_buffers) TL_OFFER_KERNEL(tl_list)
+#define TL_DEFINE_RELAUNCHER(Stages, ...)                                                              \
+    TL_DRIVER(tl_link link)                                                                            \
+    {                                                                                                  \
+        tl_be_relauncher<Stages>(link);                                                                \
+    }                                                                                                  \
+    extern "C" __global__ void tl_launcher(const tl_program *program);                                 \
+    extern "C" __global__ void tl_restore_buffers(const tl_program *program)                           \
+    {                                                                                                  \
+        if (program)                                                                                   \
+            tl_exchange_in_grid(program);                                                              \
+    }                                                                                                  \
+    extern "C" __global__ void tl_list(void **list)                                                    \
+    {                                                                                                  \
+        void *const addresses[] = {TL_DEVICE_ADDRESS(tl_drive), TL_DEVICE_ADDRESS(tl_restore_buffers), \
+                                   __VA_ARGS__};                                                       \
+        for (void *address : addresses)                                                                \
+            *list++ = address;                                                                         \
+    }                                                                                                  \
+    TL_OFFER_KERNEL(tl_launcher)                                                                       \
+    TL_OFFER_KERNEL(tl_drive) TL_OFFER_KERNEL(tl_restore_buffers) TL_OFFER_KERNEL(tl_list)
 
 #endif

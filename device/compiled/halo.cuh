@@ -1,6 +1,6 @@
 /* Tiles with halos. A block loads an area of each field that it will write, runs several groups or iterations
- * on it in shared memory, and stores the core into the field's shadow. Its neighbours compute the margins too,
- * so no block waits for another. */
+ * on it in shared memory, and stores the core into the field's shadow. Its neighbours compute the margins
+ * too, so no block waits for another. */
 #ifndef TAILLOOP_COMPILED_HALO_CUH
 #define TAILLOOP_COMPILED_HALO_CUH
 
@@ -62,13 +62,15 @@ template <typename Body>
 TL_INLINE void tl_each_row(const tl_tile &tile, const tl_area &area, tl_colour colour, Body body)
 {
     TL_ROLLED
-    for (int32_t n = (int32_t)(threadIdx.x / TL_LANES); n < area.span(1) * area.span(2); n += TL_BLOCK_WARPS) {
+    for (int32_t n = (int32_t)(threadIdx.x / TL_LANES); n < area.span(1) * area.span(2);
+         n += TL_BLOCK_WARPS) {
         const int32_t slice = area.span(2) == 1 ? 0 : n / area.span(1);
         const tl_index from = tile.first(area, 0), y = tile.first(area, 1) + n - slice * area.span(1),
                        z = tile.first(area, 2) + slice;
         tl_row row = tl_make_row(from, from + area.span(0), y, z, TL_LANES, colour);
         row.core_from = from + area.axes[0].below;
-        row.core_to = row.core_from + (tile.inside(area, 1, y) && tile.inside(area, 2, z) ? area.axes[0].size : 0);
+        row.core_to =
+            row.core_from + (tile.inside(area, 1, y) && tile.inside(area, 2, z) ? area.axes[0].size : 0);
         body(row);
     }
 }
@@ -138,21 +140,24 @@ template <typename Element> struct tl_window {
 
     __device__ __forceinline__ tl_index corner(const tl_tile &tile) const
     {
-        return tile.first(area, 0) + area.span(0) * (tile.first(area, 1) + area.span(1) * tile.first(area, 2));
+        return tile.first(area, 0) +
+               area.span(0) * (tile.first(area, 1) + area.span(1) * tile.first(area, 2));
     }
 
     /* Gives `move` each element of a part of the area, on chip and in global memory. */
-    template <typename Move> __device__ __forceinline__ void each(const tl_tile &tile, const tl_area &part, Move move) const
+    template <typename Move>
+    __device__ __forceinline__ void each(const tl_tile &tile, const tl_area &part, Move move) const
     {
         const int32_t plane = part.span(0) * part.span(1), volume = plane * part.span(2);
         TL_ROLLED
         for (int32_t n = (int32_t)threadIdx.x; n < volume * size[3]; n += TL_BLOCK_THREADS) {
             const int32_t component = size[3] == 1 ? 0 : n / volume, within = n - component * volume;
             const int32_t slice = part.span(2) == 1 ? 0 : within / plane, rest = within - slice * plane;
-            const tl_index x = tile.first(part, 0) + rest % part.span(0), y = tile.first(part, 1) + rest / part.span(0),
-                           z = tile.first(part, 2) + slice;
+            const tl_index x = tile.first(part, 0) + rest % part.span(0),
+                           y = tile.first(part, 1) + rest / part.span(0), z = tile.first(part, 2) + slice;
             if (TL_WITHIN(x, 0, size[0]) && TL_WITHIN(y, 0, size[1]) && TL_WITHIN(z, 0, size[2]))
-                move(x, y, z, x + area.span(0) * (y + area.span(1) * (z + area.span(2) * component)) - corner(tile),
+                move(x, y, z,
+                     x + area.span(0) * (y + area.span(1) * (z + area.span(2) * component)) - corner(tile),
                      x * stride[0] + y * stride[1] + z * stride[2] + component * stride[3]);
         }
     }
@@ -175,10 +180,11 @@ template <typename Element> struct tl_window {
         const auto is_private = [&](int axis, tl_index index) {
             return tile.inside(area, axis, index, area.axes[axis].above, area.axes[axis].below);
         };
-        each(tile, area.grown(area, -1), [&](tl_index x, tl_index y, tl_index z, tl_index on_chip, tl_index in_memory) {
-            if (!(keeps_core && is_private(0, x) && is_private(1, y) && is_private(2, z)))
-                to[in_memory] = chip[on_chip];
-        });
+        each(tile, area.grown(area, -1),
+             [&](tl_index x, tl_index y, tl_index z, tl_index on_chip, tl_index in_memory) {
+                 if (!(keeps_core && is_private(0, x) && is_private(1, y) && is_private(2, z)))
+                     to[in_memory] = chip[on_chip];
+             });
     }
 };
 

@@ -1,4 +1,5 @@
-/* NVRTC has the maths functions, memcpy and printf, but no header of the C library. This stands for them all. */
+/* NVRTC has the maths functions, memcpy and printf, but no header of the C library. This stands for them all.
+ */
 #ifndef TAILLOOP_COMPILED_LIBC_H
 #define TAILLOOP_COMPILED_LIBC_H
 

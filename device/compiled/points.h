@@ -27,11 +27,18 @@ struct tl_any_pointer {
 #endif
 
 /* A field as a body takes it: in memory, by an element and the strides from there, or in a variable. */
-#define TL_IN_MEMORY(element, x, y, z, component) \
-    TL_ANY_POINTER(&(element)), TL_LITERAL(tl_access){x, y, z, component, NULL}
+#define TL_IN_MEMORY(element, x, y, z, component)     \
+    TL_ANY_POINTER(&(element)), TL_LITERAL(tl_access) \
+    {                                                 \
+        x, y, z, component, NULL                      \
+    }
 #define TL_IN_REGISTER(variable) TL_IN_MEMORY(variable, 0, 0, 0, 0)
 
-#define TL_BOX(x0, x1, y0, y1, z0, z1, colour) TL_LITERAL(tl_box){{x0, y0, z0}, {x1, y1, z1}, colour}
+#define TL_BOX(x0, x1, y0, y1, z0, z1, colour) \
+    TL_LITERAL(tl_box)                         \
+    {                                          \
+        {x0, y0, z0}, {x1, y1, z1}, colour     \
+    }
 #define TL_WITHIN(index, from, to) ((index) >= (from) && (index) < (to))
 
 /* A value that is no plain number, from its bytes. */

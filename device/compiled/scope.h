@@ -15,8 +15,9 @@ typedef struct tl_scope {
 
 TL_INLINE tl_scope tl_scope_of(const tl_program *program, const tl_frame *frame)
 {
-    const tl_scope scope = {program,     frame,         NULL, program->tables.constants, program->tables.partials,
-                            frame->live, frame->repeats};
+    const tl_scope scope = {
+        program,     frame,         NULL, program->tables.constants, program->tables.partials,
+        frame->live, frame->repeats};
     return scope;
 }
 

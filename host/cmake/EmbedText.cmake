@@ -77,6 +77,8 @@ if(FILES)
         as_literal("${text}" literal)
         string(APPEND output "    {\"${name}\", ${literal}},\n")
     endforeach()
+    # A steps file may include the host API, though no step can call it.
+    string(APPEND output "    {\"tailloop/tailloop.h\", \"#include <tailloop/types.h>\\n\"},\n")
     file(WRITE "${OUTPUT}" "${output}    {NULL, NULL}};\n")
     return()
 endif()

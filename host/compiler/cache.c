@@ -61,14 +61,21 @@ static tl_status open_cache(tl_path *folder)
     struct stat about;
     if (!own && !caches && !home)
         return tl_fail(TL_ERROR_UNAVAILABLE, "there is no place for the cache: set TAILLOOP_CACHE or HOME");
-    TL_TRY(tl_join_path(folder, own ? own : caches ? caches : home, own ? "" : caches ? "tailloop/" : ".cache/tailloop/"));
+    TL_TRY(tl_join_path(folder,
+                        own      ? own
+                        : caches ? caches
+                                 : home,
+                        own      ? ""
+                        : caches ? "tailloop/"
+                                 : ".cache/tailloop/"));
     if (tl_make_folders_for(folder->text, 0700) != TL_OK ||
         (stat(folder->text, &about) != 0 && tl_cannot("use", folder->text) != TL_OK))
         return TL_FAIL(TL_ERROR_UNAVAILABLE, "the cache is unusable: %s. Set TAILLOOP_CACHE", tl_error());
     if (about.st_uid != geteuid() || (about.st_mode & (S_IWGRP | S_IWOTH)))
-        return tl_fail(TL_ERROR_UNAVAILABLE,
-                       "the cache %.600s can be written by other users. Run chmod go-w on it, or set TAILLOOP_CACHE",
-                       folder->text);
+        return tl_fail(
+            TL_ERROR_UNAVAILABLE,
+            "the cache %.600s can be written by other users. Run chmod go-w on it, or set TAILLOOP_CACHE",
+            folder->text);
     return TL_OK;
 }
 
@@ -108,8 +115,8 @@ tl_status tl_find_cached(tl_key key, tl_cached *entry)
     return TL_OK;
 }
 
-/* Removes the entry that was used longest ago if they take too much room, and says whether it did. Also clears
- * away what a killed process left. Files of any other name are not ours. */
+/* Removes the entry that was used longest ago if they take too much room, and says whether it did. Also
+ * clears away what a killed process left. Files of any other name are not ours. */
 static bool evict_one(const char *folder)
 {
     DIR *listing = opendir(folder);

@@ -16,7 +16,8 @@ static bool same_operand(const tl_use *a, const tl_use *b)
     if (!a->binding->field)
         return a->binding->loop == b->binding->loop && a->binding->parameters == b->binding->parameters;
     return a->operand->field == b->operand->field && a->operand->offset == b->operand->offset &&
-           memcmp(a->binding->field->origin, b->binding->field->origin, sizeof a->binding->field->origin) == 0 &&
+           memcmp(a->binding->field->origin, b->binding->field->origin, sizeof a->binding->field->origin) ==
+               0 &&
            memcmp(a->binding->field->step, b->binding->field->step, sizeof a->binding->field->step) == 0;
 }
 
@@ -73,7 +74,8 @@ bool tl_next_case(tl_cases *cases, tl_case *found)
 {
     if (cases->cut_count == 0)
         find_cuts(cases);
-    for (found->range_count = 0; found->range_count == 0 && cases->next + 1 < cases->cut_count; cases->next++) {
+    for (found->range_count = 0; found->range_count == 0 && cases->next + 1 < cases->cut_count;
+         cases->next++) {
         tasks_after(cases, cases->next, &found->tasks);
         if (cases->taken[cases->next] || found->tasks.count == 0)
             continue;

@@ -14,9 +14,9 @@
 #include <unistd.h>
 
 /* The arithmetic is that of TailloopFunctions.cmake, in flags that gcc and clang both take. */
-#define FLAGS                                                                                            \
-    "-std=c11 -D_GNU_SOURCE -O3 -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math "    \
-    "-fno-strict-aliasing -falign-loops=64 -fPIC -fvisibility=hidden -shared -pipe -Wl,-z,defs "         \
+#define FLAGS                                                                                           \
+    "-std=gnu17 -D_GNU_SOURCE -O3 -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math " \
+    "-fno-strict-aliasing -falign-loops=64 -fPIC -fvisibility=hidden -shared -pipe -Wl,-z,defs "        \
     "-Werror=implicit-function-declaration"
 
 enum { MOST_WORDS = 96, FILE_WORDS = 7 };
@@ -57,7 +57,8 @@ static tl_status prepare_command(command *line, int vector_bits, tl_key *key)
     const char *compiler = secure_getenv("CC");
     char *rest;
     compiler = compiler && compiler[strspn(compiler, " \t")] ? compiler : "cc";
-    const int length = snprintf(line->text, sizeof line->text, "%s " FLAGS " %s", compiler, flags_for(vector_bits));
+    const int length =
+        snprintf(line->text, sizeof line->text, "%s " FLAGS " %s", compiler, flags_for(vector_bits));
     tl_hash_text(key, line->text);
     line->count = 0;
     for (char *word = strtok_r(line->text, " \t", &rest); word && line->count < MOST_WORDS;
@@ -66,8 +67,8 @@ static tl_status prepare_command(command *line, int vector_bits, tl_key *key)
     if (length >= (int)sizeof line->text || line->count == 0 || line->count == MOST_WORDS)
         return TL_FAIL(TL_ERROR_UNAVAILABLE, "the C compiler's command in CC is too long");
     if (!find_program(line->words[0], &line->program, key))
-        return TL_FAIL(TL_ERROR_UNAVAILABLE, "there is no C compiler \"%.200s\": install one, or name it in CC",
-                       line->words[0]);
+        return TL_FAIL(TL_ERROR_UNAVAILABLE,
+                       "there is no C compiler \"%.200s\": install one, or name it in CC", line->words[0]);
     return TL_OK;
 }
 
@@ -166,7 +167,8 @@ tl_status tl_fail_with_log(const char *compiler, const char *log)
         length = strcspn(line, "\n");
         const bool traces = memmem(line, length, "/tailloop/", 10) && !memmem(line, length, "error", 5);
         if (length > 0 && *line != ' ' && !traces)
-            snprintf(kept + strlen(kept), sizeof kept - strlen(kept), "%s%.*s", *kept ? "; " : "", (int)length, line);
+            snprintf(kept + strlen(kept), sizeof kept - strlen(kept), "%s%.*s", *kept ? "; " : "",
+                     (int)length, line);
     }
     return TL_FAIL(TL_ERROR_STEP, "%s failed: %s", compiler, *kept ? kept : "it gave no message");
 }

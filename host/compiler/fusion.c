@@ -11,7 +11,7 @@ static void write_condition(tl_generator *writer, const tl_case *found, int axis
         if (i > 0)
             tl_put(&writer->code, i % 4 ? " || " : " ||\n%*s", 4 * writer->indent + 4, "");
         tl_put(&writer->code, "TL_WITHIN(%c, %" PRId64 ", %" PRId64 ")", "xyz"[axis], found -> ranges[i][0],
-               found->ranges[i][1]);
+               found -> ranges[i][1]);
     }
     tl_end_line(writer, ") {");
 }
@@ -24,7 +24,8 @@ static void write_cpu_row(tl_generator *writer, const tl_fusion *fusion, tl_case
         if (found.range_count > 1) {
             tl_begin_line(writer, "static const tl_index ranges_%d[][2] = {", cases->next);
             for (int32_t i = 0; i < found.range_count; i++)
-                tl_put(&writer->code, "%s{%" PRId64 ", %" PRId64 "}", i ? ", " : "", found.ranges[i][0], found.ranges[i][1]);
+                tl_put(&writer->code, "%s{%" PRId64 ", %" PRId64 "}", i ? ", " : "", found.ranges[i][0],
+                       found.ranges[i][1]);
             tl_end_line(writer, "};");
             tl_line(writer, "for (int n = 0; n < %d; n++)", found.range_count);
             range = tl_phrase_of("ranges_%d[n][0], ranges_%d[n][1]", cases->next, cases->next);
@@ -59,8 +60,10 @@ static void write_gpu_row(tl_generator *writer, const tl_fusion *fusion, tl_case
         same_range = same_range && box->begin[0] == hull.begin[0] && box->end[0] == hull.end[0];
         hull = tl_hull(&hull, box);
     }
-    const tl_phrase loop = fusion->at_once > 1 ? tl_phrase_of("tl_points_at_once<%d>", fusion->at_once) : tl_phrase_of("tl_each_point");
-    tl_line(writer, "%s(row, %" PRId64 ", %" PRId64 ", [&](const tl_index x) {", loop.text, hull.begin[0], hull.end[0]);
+    const tl_phrase loop = fusion->at_once > 1 ? tl_phrase_of("tl_points_at_once<%d>", fusion->at_once)
+                                               : tl_phrase_of("tl_each_point");
+    tl_line(writer, "%s(row, %" PRId64 ", %" PRId64 ", [&](const tl_index x) {", loop.text, hull.begin[0],
+            hull.end[0]);
     if (same_range)
         tl_write_point(writer, fusion, tasks);
     else
@@ -81,7 +84,8 @@ static void write_cases(tl_generator *writer, const tl_fusion *fusion, const tl_
         write_cpu_row(writer, fusion, &cases);
 }
 
-/* The parameters of the function, or the arguments of a call. A field that shares no memory has one pointer. */
+/* The parameters of the function, or the arguments of a call. A field that shares no memory has one pointer.
+ */
 static void write_arguments(tl_generator *writer, const tl_tasks *tasks, bool typed)
 {
     const tl_schedule *schedule = writer->schedule;
@@ -94,7 +98,8 @@ static void write_arguments(tl_generator *writer, const tl_tasks *tasks, bool ty
             continue;
         if (typed)
             tl_put(code, ",\n    %s *%s%s", tl_c_type(use.binding->field->type),
-                   schedule->fields.items[field].shared ? "" : "__restrict ", tl_field_name(writer, field).text);
+                   schedule->fields.items[field].shared ? "" : "__restrict ",
+                   tl_field_name(writer, field).text);
         else
             tl_put(code, ", %s", tl_field_name(writer, field).text);
         if (tl_on_chip(writer, field))
@@ -110,7 +115,8 @@ static void write_title(tl_generator *writer, const tl_tasks *tasks)
     for (int32_t first = 0, end = 1; first < tasks->count; first = end++) {
         while (end < tasks->count && steps[end]->step == steps[first]->step)
             end++;
-        tl_put(&writer->code, end - first > 1 ? "%s%s x%d" : "%s%s", first ? " + " : "", steps[first]->step->name, end - first);
+        tl_put(&writer->code, end - first > 1 ? "%s%s x%d" : "%s%s", first ? " + " : "",
+               steps[first]->step->name, end - first);
     }
     tl_end_line(writer, " */");
 }
@@ -119,8 +125,10 @@ static void write_function(tl_generator *writer, const tl_fusion *fusion)
 {
     const tl_tasks tasks = tl_tasks_from(fusion->first_task, fusion->task_count);
     write_title(writer, &tasks);
-    tl_begin_line(writer, "TL_INLINE void row_%d(const tl_scope *at, const tl_row row, const int live, const int32_t repeat",
-                  fusion->first_task);
+    tl_begin_line(
+        writer,
+        "TL_INLINE void row_%d(const tl_scope *at, const tl_row row, const int live, const int32_t repeat",
+        fusion->first_task);
     write_arguments(writer, &tasks, true);
     tl_end_line(writer, ")");
     tl_line(writer, "{");
@@ -136,26 +144,30 @@ static void add_fusions(const tl_schedule *schedule, int32_t first, int32_t coun
 {
     const tl_tasks tasks = tl_tasks_from(first, count);
     if (tl_count_cases(schedule, &tasks, 2) <= TL_MOST_CASES) {
-        fusions->items[fusions->count++] = (tl_fusion){first, count, schedule->tasks.items[first].box.colour, .at_once = 1};
+        fusions->items[fusions->count++] =
+            (tl_fusion){first, count, schedule->tasks.items[first].box.colour, .at_once = 1};
         return;
     }
     add_fusions(schedule, first, count / 2, fusions);
     add_fusions(schedule, first + count / 2, count - count / 2, fusions);
 }
 
-/* More points take registers and the compiler's time, so they are for the plain launches of every iteration. */
+/* More points take registers and the compiler's time, so they are for the plain launches of every iteration.
+ */
 static int points_at_once(const tl_generator *writer, const tl_group *group, const tl_fusion *fusion)
 {
     const tl_schedule *schedule = writer->schedule;
     const tl_op *op = writer->op;
     const tl_tasks tasks = tl_tasks_from(fusion->first_task, fusion->task_count);
     int fields = 0;
-    if (!schedule->tuning.makes_grids || op->kind != TL_OP_WIDE || tl_halo_of(schedule, op) || tl_repeats(schedule, op) ||
-        schedule->notes.items[op - schedule->ops.items].holder->role != TL_ROLE_LOOP || fusion->colour != TL_ALL_POINTS ||
-        !tl_holds_all_writes(schedule, &tasks))
+    if (!schedule->tuning.makes_grids || op->kind != TL_OP_WIDE || tl_halo_of(schedule, op) ||
+        tl_repeats(schedule, op) ||
+        schedule->notes.items[op - schedule->ops.items].holder->role != TL_ROLE_LOOP ||
+        fusion->colour != TL_ALL_POINTS || !tl_holds_all_writes(schedule, &tasks))
         return 1;
     for (tl_use use = {0}; tl_next_use(schedule, &tasks, &use);) {
-        if (memcmp(&use.step->box, &schedule->task_items.items[fusion->first_task]->box, offsetof(tl_box, colour)) != 0)
+        if (memcmp(&use.step->box, &schedule->task_items.items[fusion->first_task]->box,
+                   offsetof(tl_box, colour)) != 0)
             return 1;
         fields += use.declaration->type && tl_is_first_use(schedule, &tasks, &use);
     }

@@ -60,15 +60,16 @@ void tl_line(tl_generator *writer, const char *format, ...)
 static tl_status check_step(const tl_step *step)
 {
     if (!step->module->text)
-        return tl_fail(TL_ERROR_UNSUPPORTED,
-                       "the text of module \"%s\" is not in the program: build it with tailloop_add_steps(), or "
-                       "with EmbedText.cmake",
-                       step->module->name);
+        return tl_fail(
+            TL_ERROR_UNSUPPORTED,
+            "the text of module \"%s\" is not in the program: build it with tailloop_add_steps(), or "
+            "with EmbedText.cmake",
+            step->module->name);
     bool too_long = strlen(step->name) > LONGEST_NAME;
     for (int i = 0; i < step->declaration_count; i++)
         too_long = too_long || strlen(step->declarations()[i].name) > LONGEST_NAME;
-    return too_long ? tl_fail(TL_ERROR_UNSUPPORTED, "step \"%.40s\" has a name of more than %d bytes", step->name,
-                              LONGEST_NAME)
+    return too_long ? tl_fail(TL_ERROR_UNSUPPORTED, "step \"%.40s\" has a name of more than %d bytes",
+                              step->name, LONGEST_NAME)
                     : TL_OK;
 }
 
@@ -109,7 +110,8 @@ static const char *index_type(const tl_schedule *schedule)
     for (int32_t i = 0; i < schedule->fields.count; i++) {
         const tl_field *field = schedule->fields.items[i].field;
         small = small && field->root->bytes / tl_type_size(field->type) < INT32_MAX / 2;
-        small = small && (schedule->halos.count == 0 || tl_greatest(field->size[1], field->size[2]) < 1 << 15);
+        small =
+            small && (schedule->halos.count == 0 || tl_greatest(field->size[1], field->size[2]) < 1 << 15);
     }
     for (int32_t task = 0; task < schedule->tasks.count; task++)
         for (int axis = 0; axis < 3; axis++)
@@ -120,7 +122,8 @@ static const char *index_type(const tl_schedule *schedule)
 static void write_head(tl_generator *writer)
 {
     const tl_tuning *tuning = &writer->schedule->tuning;
-    tl_line(writer, "/* A plan of tailloop %s, with its boxes, strides and values written out. */", tl_version());
+    tl_line(writer, "/* A plan of tailloop %s, with its boxes, strides and values written out. */",
+            tl_version());
     if (tuning->resident || tuning->orders)
         tl_line(writer, "#define TL_PLAN_IS_%s", tuning->resident ? "PERSISTENT" : "GRAPH");
     if (tuning->makes_grids) {

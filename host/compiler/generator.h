@@ -1,9 +1,10 @@
 /* The parts of the generator.
  *
  * A group falls into *fusions*: tasks that share one loop over a row, and pass their values in registers.
- * fusion.c writes each as a function, which is the same for both targets but for its loop; point.c writes what
- * one point does, and operands.c what its bodies are given. The targets call those functions: target_cpu.c
- * for each row of a CPU's tile, target_gpu.c for each warp's tile, and target_halo.c for a block's area. */
+ * fusion.c writes each as a function, which is the same for both targets but for its loop; point.c writes
+ * what one point does, and operands.c what its bodies are given. The targets call those functions:
+ * target_cpu.c for each row of a CPU's tile, target_gpu.c for each warp's tile, and target_halo.c for a
+ * block's area. */
 #ifndef TAILLOOP_COMPILER_GENERATOR_H
 #define TAILLOOP_COMPILER_GENERATOR_H
 
@@ -31,7 +32,7 @@ typedef struct tl_use {
 typedef struct tl_fusion {
     int32_t first_task, task_count;
     tl_colour colour;
-    int at_once; /* the points of a GPU's thread whose loads come before any of their stores */
+    int at_once;         /* the points of a GPU's thread whose loads come before any of their stores */
     bool repeats_inside; /* each point does all the launch's iterations at once */
 } tl_fusion;
 
@@ -45,11 +46,11 @@ typedef struct tl_generator {
     tl_text code;
     int indent;
     tl_units units;
-    int32_t *unit_of;       /* for each task */
-    const char **name_of;   /* for each field: the first declaration that is bound to it */
-    const tl_op *op;        /* the one being written */
-    int32_t shared_out;     /* pieces of CUDA that the parts of a build take in turn */
-    uint32_t flipped;       /* fields whose data lies in their shadow, though the frame does not say so yet */
+    int32_t *unit_of;     /* for each task */
+    const char **name_of; /* for each field: the first declaration that is bound to it */
+    const tl_op *op;      /* the one being written */
+    int32_t shared_out;   /* pieces of CUDA that the parts of a build take in turn */
+    uint32_t flipped;     /* fields whose data lies in their shadow, though the frame does not say so yet */
 } tl_generator;
 
 /* A short piece of code. A longer name than it holds is refused beforehand. */
@@ -82,7 +83,8 @@ tl_phrase tl_buffer_of(const tl_generator *writer, int32_t field);
 const tl_halo_field *tl_on_chip(const tl_generator *writer, int32_t field);
 /* The use's element at the point, and with `strides` also the strides that lead on from there. */
 tl_phrase tl_element_of(const tl_generator *writer, const tl_use *use, bool strides);
-/* Declares the variable of a value, parameters or a scalar, if it needs one, and gives what the body takes. */
+/* Declares the variable of a value, parameters or a scalar, if it needs one, and gives what the body takes.
+ */
 void tl_declare_input(tl_generator *writer, const tl_tasks *tasks, const tl_use *use);
 tl_phrase tl_input_of(const tl_generator *writer, const tl_use *use, const char *repeat);
 

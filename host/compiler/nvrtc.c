@@ -1,4 +1,5 @@
-/* Building the generated CUDA: the plan, in one part or several, and the library's files that share its link. */
+/* Building the generated CUDA: the plan, in one part or several, and the library's files that share its link.
+ */
 #include "toolkit.h"
 #include "tools.h"
 
@@ -12,8 +13,9 @@
 
 enum { MOST_HEADERS = 128, MOST_PARTS = 8, TASKS_IN_A_PART = 24, MOST_UNITS = MOST_PARTS + 3 };
 
-static const char *const libc_headers[] = {"assert.h", "float.h", "inttypes.h", "limits.h", "math.h", "stdbool.h",
-                                           "stddef.h", "stdint.h", "stdio.h", "stdlib.h", "string.h"};
+static const char *const libc_headers[] = {"assert.h", "float.h",   "inttypes.h", "limits.h",
+                                           "math.h",   "stdbool.h", "stddef.h",   "stdint.h",
+                                           "stdio.h",  "stdlib.h",  "string.h"};
 
 typedef struct unit {
     const char *name;
@@ -44,7 +46,8 @@ static tl_status open_program(const build *job, const char *name, void **program
     if (count + job->sources->count > MOST_HEADERS)
         return TL_FAIL(TL_ERROR_UNSUPPORTED, "its steps come from too many files");
     for (int32_t i = 0; i < job->sources->count; i++, count++)
-        names[count] = job->sources->items[i].name, texts[count] = job->sources->items[i].text.characters.items;
+        names[count] = job->sources->items[i].name,
+        texts[count] = job->sources->items[i].text.characters.items;
     for (int i = 0; i < count; i++)
         text = strcmp(names[i], name) == 0 ? texts[i] : text;
     return job->tools.create(program, text, name, count, texts, names) == 0
@@ -60,12 +63,23 @@ static tl_status compile_unit(const build *job, unit *own)
     snprintf(registers, sizeof registers, "-Xptxas=--device-function-maxrregcount=%d", own->most_registers);
     snprintf(part, sizeof part, "-DTL_PART=%d", own->part);
     snprintf(parts, sizeof parts, "-DTL_PARTS=%d", job->parts);
-    const char *options[] = {job->architecture, "-std=c++17", "-rdc=true", "-fmad=false", "-prec-div=true",
-                             "-prec-sqrt=true", "-ftz=false", "-Xptxas=-v", includes, registers, part, parts,
-                             "-D_CG_LIMIT_INCLUDED_DEPENDENCIES",
-                             job->target.has_cdp ? "-DTL_WITH_CDP" : "-DTL_WITHOUT_CDP",
+    const char *options[] = {
+        job->architecture,
+        "-std=c++17",
+        "-rdc=true",
+        "-fmad=false",
+        "-prec-div=true",
+        "-prec-sqrt=true",
+        "-ftz=false",
+        "-Xptxas=-v",
+        includes,
+        registers,
+        part,
+        parts,
+        "-D_CG_LIMIT_INCLUDED_DEPENDENCIES",
+        job->target.has_cdp ? "-DTL_WITH_CDP" : "-DTL_WITHOUT_CDP",
 #if CUDART_VERSION >= 12090
-                             "--no-cache" /* the driver's own, from which no figures would come */
+        "--no-cache" /* the driver's own, from which no figures would come */
 #endif
     };
     void *program;
@@ -119,7 +133,8 @@ static tl_status compile_units(build *job)
     job->units[job->count++] = (unit){"finish.cu", .most_registers = 40};
     pthread_t helpers[MOST_UNITS];
     int started = 0;
-    while (started + 1 < tl_least(threads, job->count) && pthread_create(&helpers[started], NULL, take_units, job) == 0)
+    while (started + 1 < tl_least(threads, job->count) &&
+           pthread_create(&helpers[started], NULL, take_units, job) == 0)
         started++;
     take_units(job);
     while (started > 0)
@@ -147,7 +162,8 @@ static tl_status link_units(const build *job, tl_blob *cubin, tl_blob *log)
     tl_status status = failed ? tl_take_output(link, tools->errors_size, tools->errors, log)
                               : tl_take_output(link, tools->notes_size, tools->notes, log);
     if (status == TL_OK)
-        status = failed ? tl_fail_with_log("nvJitLink", log->bytes) : tl_take_output(link, tools->code_size, tools->code, cubin);
+        status = failed ? tl_fail_with_log("nvJitLink", log->bytes)
+                        : tl_take_output(link, tools->code_size, tools->code, cubin);
     tools->close_link(&link);
     return status;
 }

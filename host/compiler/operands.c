@@ -20,8 +20,8 @@ tl_tasks tl_tasks_from(int32_t first, int32_t count)
 bool tl_next_use(const tl_schedule *schedule, const tl_tasks *tasks, tl_use *use)
 {
     if (use->step && use->binding + 1 < use->step->bindings + use->step->binding_count) {
-        *use = (tl_use){use->task, use->number + 1, use->step, use->declaration + 1, use->binding + 1,
-                        use->operand + 1, use->place};
+        *use = (tl_use){use->task,        use->number + 1,  use->step, use->declaration + 1,
+                        use->binding + 1, use->operand + 1, use->place};
         return true;
     }
     const int32_t place = use->step ? use->place + 1 : 0;
@@ -29,7 +29,9 @@ bool tl_next_use(const tl_schedule *schedule, const tl_tasks *tasks, tl_use *use
         return false;
     const int32_t task = tasks->items[place], number = schedule->tasks.items[task].first_operand;
     const tl_item *step = schedule->task_items.items[task];
-    *use = (tl_use){task, number, step, step->step->declarations(), step->bindings, &schedule->operands.items[number], place};
+    *use = (tl_use){
+        task, number, step, step->step->declarations(), step->bindings, &schedule->operands.items[number],
+        place};
     return true;
 }
 
@@ -136,8 +138,8 @@ tl_phrase tl_element_of(const tl_generator *writer, const tl_use *use, bool stri
     const tl_phrase element = held ? tl_phrase_of("%s[%s - %s_corner]", name.text, index.text, name.text)
                                    : tl_phrase_of("%s[%s]", name.text, *index.text ? index.text : "0");
     return !strides ? element
-                    : tl_phrase_of("%s, %" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64, element.text, stride[0],
-                                   stride[1], stride[2], stride[3]);
+                    : tl_phrase_of("%s, %" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64, element.text,
+                                   stride[0], stride[1], stride[2], stride[3]);
 }
 
 static const char *value_of(const tl_use *use)
@@ -197,8 +199,9 @@ void tl_declare_input(tl_generator *writer, const tl_tasks *tasks, const tl_use 
                 tl_buffer_of(writer, use->operand->field).text);
     if (kind != TL_KIND_VALUE && kind != TL_KIND_PARAMETERS)
         return;
-    const tl_phrase member = tl_phrase_of("%s, %s%s", tl_step_name(writer, use->task).text, name,
-                                          tl_suffix_in(&writer->units, writer->unit_of[use->task], name, (char[24]){0}));
+    const tl_phrase member =
+        tl_phrase_of("%s, %s%s", tl_step_name(writer, use->task).text, name,
+                     tl_suffix_in(&writer->units, writer->unit_of[use->task], name, (char[24]){0}));
     if (!is_baked(writer, use))
         tl_line(writer, "const TL_AUTO %s = *(TL_TYPE_OF_BINDING(%s)%s)(at->constants + %" PRId64 ");",
                 variable_of(use).text, member.text, kind == TL_KIND_VALUE ? " *" : "", use->operand->offset);

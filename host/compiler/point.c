@@ -41,7 +41,8 @@ static cell cell_of(const tl_schedule *schedule, const tl_tasks *tasks, const tl
     for (tl_use other = {0}; tl_next_use(schedule, tasks, &other);) {
         if (!same_field(use, &other))
             continue;
-        const bool writes = tl_writes(other.declaration->kind), alike = stays_at_point(&other) && same_strides(use, &other);
+        const bool writes = tl_writes(other.declaration->kind),
+                   alike = stays_at_point(&other) && same_strides(use, &other);
         const bool same = alike && other.operand->offset == use->operand->offset;
         field_written = field_written || writes;
         distinct = distinct && (same || (alike && use->step->box.colour == TL_ALL_POINTS));
@@ -56,8 +57,8 @@ bool tl_holds_all_writes(const tl_schedule *schedule, const tl_tasks *tasks)
 {
     for (tl_use use = {0}; tl_next_use(schedule, tasks, &use);) {
         const tl_kind kind = use.declaration->kind;
-        if (kind == TL_KIND_FLAG ||
-            (use.binding->field && tl_writes(kind) && !tl_is_reduction(kind) && !cell_of(schedule, tasks, &use).held))
+        if (kind == TL_KIND_FLAG || (use.binding->field && tl_writes(kind) && !tl_is_reduction(kind) &&
+                                     !cell_of(schedule, tasks, &use).held))
             return false;
     }
     return true;
@@ -78,7 +79,8 @@ static void call_body(tl_generator *writer, const tl_tasks *tasks, int32_t task,
         if (held.held)
             tl_put(code, ", TL_IN_REGISTER(%s)", variable_for(writer, &use, held).text);
         else if (use.declaration->type)
-            tl_put(code, ",\n%*sTL_IN_MEMORY(%s)", 4 * writer->indent + 4, "", tl_element_of(writer, &use, true).text);
+            tl_put(code, ",\n%*sTL_IN_MEMORY(%s)", 4 * writer->indent + 4, "",
+                   tl_element_of(writer, &use, true).text);
         else if (tl_is_reduction(use.declaration->kind))
             tl_put(code, ", &%s_term", tl_terms_name(&use).text);
         else
@@ -102,14 +104,18 @@ static void call_bodies(tl_generator *writer, const tl_fusion *fusion, const tl_
     for (tl_use use = {0}; tl_next_use(schedule, tasks, &use);) {
         if (!tl_is_reduction(use.declaration->kind))
             continue;
-        tl_begin_line(writer, "%s", !schedule->tasks.items[use.task].lazy ? ""
-                                    : repeats_inside ? "if (live && turn == at->repeats - 1) " : "if (live) ");
-        tl_put(&writer->code, "tl_keep_term(%s, row, x, %s_term", tl_terms_name(&use).text, tl_terms_name(&use).text);
+        tl_begin_line(writer, "%s",
+                      !schedule->tasks.items[use.task].lazy ? ""
+                      : repeats_inside                      ? "if (live && turn == at->repeats - 1) "
+                                                            : "if (live) ");
+        tl_put(&writer->code, "tl_keep_term(%s, row, x, %s_term", tl_terms_name(&use).text,
+               tl_terms_name(&use).text);
         tl_end_line(writer, ");");
     }
 }
 
-/* A body may leave an element as it was, so it is loaded too. The compiler drops a load that is overwritten. */
+/* A body may leave an element as it was, so it is loaded too. The compiler drops a load that is overwritten.
+ */
 void tl_write_point(tl_generator *writer, const tl_fusion *fusion, const tl_tasks *tasks)
 {
     const tl_schedule *schedule = writer->schedule;
@@ -117,8 +123,8 @@ void tl_write_point(tl_generator *writer, const tl_fusion *fusion, const tl_task
     for (tl_use use = {0}; tl_next_use(schedule, tasks, &use);) {
         const cell held = cell_of(schedule, tasks, &use);
         if (held.held && held.first == use.number)
-            tl_line(writer, "%s %s = %s;", tl_c_type(use.binding->field->type), variable_for(writer, &use, held).text,
-                    tl_element_of(writer, &use, false).text);
+            tl_line(writer, "%s %s = %s;", tl_c_type(use.binding->field->type),
+                    variable_for(writer, &use, held).text, tl_element_of(writer, &use, false).text);
     }
     if (fusion->repeats_inside)
         tl_line(writer, "for (int32_t turn = 0; turn < at->repeats; turn++) {");
@@ -128,7 +134,8 @@ void tl_write_point(tl_generator *writer, const tl_fusion *fusion, const tl_task
     for (tl_use use = {0}; tl_next_use(schedule, tasks, &use);) {
         const cell held = cell_of(schedule, tasks, &use);
         if (held.held && held.written && held.first == use.number)
-            tl_line(writer, "%s = %s;", tl_element_of(writer, &use, false).text, variable_for(writer, &use, held).text);
+            tl_line(writer, "%s = %s;", tl_element_of(writer, &use, false).text,
+                    variable_for(writer, &use, held).text);
     }
     if (fusion->at_once > 1)
         tl_line(writer, "};");

@@ -38,7 +38,8 @@ bool tl_is_worth_trying(const tl_compiling *state, const tl_schedule *schedule, 
     return request->may_build || (!state->looked && most >= REPAYMENT * LOOK_SECONDS);
 }
 
-tl_status tl_end_try(tl_compiling *state, const tl_request *request, double began, tl_status status, bool loaded)
+tl_status tl_end_try(tl_compiling *state, const tl_request *request, double began, tl_status status,
+                     bool loaded)
 {
     const char *damage = request->was_damaged ? "; a damaged entry was removed from the cache" : "";
     state->seconds += tl_seconds() - began;
@@ -51,9 +52,10 @@ tl_status tl_end_try(tl_compiling *state, const tl_request *request, double bega
         snprintf(state->note, sizeof state->note, "%s", tl_error());
     else if (loaded)
         snprintf(state->note, sizeof state->note, "%s%s",
-                 !request->built                   ? "it was in the cache"
+                 !request->built                  ? "it was in the cache"
                  : state->mode == TL_COMPILE_AUTO ? "the run is long enough to repay it"
-                                                  : "it was asked for", damage);
+                                                  : "it was asked for",
+                 damage);
     else
         strncat(state->note, damage, sizeof state->note - strlen(state->note) - 1);
     return TL_OK;

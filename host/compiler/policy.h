@@ -18,6 +18,7 @@ tl_compiling tl_begin_compiling(tl_compile mode, const tl_schedule *schedule);
 bool tl_is_worth_trying(const tl_compiling *state, const tl_schedule *schedule, double least, double most,
                         tl_request *request);
 /* Notes how a try ended that began at that time. Gives its error only if the mode is TL_COMPILE_ALWAYS. */
-tl_status tl_end_try(tl_compiling *state, const tl_request *request, double began, tl_status status, bool loaded);
+tl_status tl_end_try(tl_compiling *state, const tl_request *request, double began, tl_status status,
+                     bool loaded);
 
 #endif

@@ -17,7 +17,8 @@ static int64_t stretch_for_repeats(const tl_generator *writer, const tl_tasks *t
     return tl_round_up(STRETCH_BYTES / bytes + 1, TL_CHUNK);
 }
 
-static void write_fusions_of_row(tl_generator *writer, const tl_fusions *fusions, bool live, const char *repeat)
+static void write_fusions_of_row(tl_generator *writer, const tl_fusions *fusions, bool live,
+                                 const char *repeat)
 {
     tl_line(writer, "const int live = %d%s;", live, repeat);
     for (int32_t i = 0; i < fusions->count; i++)
@@ -26,7 +27,8 @@ static void write_fusions_of_row(tl_generator *writer, const tl_fusions *fusions
 }
 
 /* Of a launch that repeats, only the last iteration can be live. */
-static void write_rows(tl_generator *writer, int32_t group, const tl_tasks *tasks, const tl_fusions *fusions, bool live)
+static void write_rows(tl_generator *writer, int32_t group, const tl_tasks *tasks, const tl_fusions *fusions,
+                       bool live)
 {
     const tl_outline *outline = &writer->schedule->outlines.items[group];
     const bool repeats = tl_repeats(writer->schedule, writer->op);
@@ -34,7 +36,10 @@ static void write_rows(tl_generator *writer, int32_t group, const tl_tasks *task
     for (int axis = 0; axis < 3; axis++)
         tl_put(&writer->code, ", %" PRId64 ", %" PRId64, outline->bounds.begin[axis] - outline->shift[axis],
                outline->bounds.end[axis] - outline->shift[axis]);
-    tl_put(&writer->code, ", %" PRId64, live || outline->reduces ? TL_CHUNK : repeats ? stretch_for_repeats(writer, tasks) : 0);
+    tl_put(&writer->code, ", %" PRId64,
+           live || outline->reduces ? TL_CHUNK
+           : repeats                ? stretch_for_repeats(writer, tasks)
+                                    : 0);
     tl_end_line(writer, ") {");
     if (!repeats) {
         write_fusions_of_row(writer, fusions, live, ", repeat = 0");
@@ -51,7 +56,8 @@ static void write_rows(tl_generator *writer, int32_t group, const tl_tasks *task
 static void write_group(tl_generator *writer, int32_t group)
 {
     const tl_schedule *schedule = writer->schedule;
-    const tl_tasks tasks = tl_tasks_from(schedule->groups.items[group].first_task, schedule->groups.items[group].task_count);
+    const tl_tasks tasks =
+        tl_tasks_from(schedule->groups.items[group].first_task, schedule->groups.items[group].task_count);
     bool lazy = false;
     tl_fusions fusions;
     for (int32_t i = 0; i < tasks.count; i++)
@@ -74,13 +80,15 @@ static void write_group(tl_generator *writer, int32_t group)
 void tl_write_cpu_plan(tl_generator *writer)
 {
     const tl_schedule *schedule = writer->schedule;
-    for (writer->op = schedule->ops.items; writer->op < schedule->ops.items + schedule->ops.count; writer->op++)
+    for (writer->op = schedule->ops.items; writer->op < schedule->ops.items + schedule->ops.count;
+         writer->op++)
         if (tl_is_work(writer->op))
             for (int32_t group = schedule->stages.items[writer->op->first].first_group;
                  group < tl_end_of_groups(schedule, writer->op); group++)
                 write_group(writer, group);
     tl_blank_line(writer);
-    tl_line(writer, "__attribute__((visibility(\"default\"))) tl_group_function *const " TL_GROUP_TABLE "[] = {");
+    tl_line(writer,
+            "__attribute__((visibility(\"default\"))) tl_group_function *const " TL_GROUP_TABLE "[] = {");
     for (int32_t group = 0; group < schedule->groups.count; group++)
         tl_line(writer, "group_%d,", group);
     tl_line(writer, "NULL,");

@@ -45,9 +45,11 @@ static void write_group(tl_generator *writer, int32_t index, bool wide)
     tl_blank_line(writer);
     tl_line(writer, "TL_INLINE void group_%d(const tl_scope *at, const uint32_t tile)", index);
     tl_line(writer, "{");
-    tl_line(writer, "const tl_group tiling = {{%" PRId64 ", %" PRId64 ", %" PRId64 "}, %u, %u, %u, %u, %d, %d, 0, 0};",
-            group->origin[0], group->origin[1], group->origin[2], group->first_tile, group->columns, group->bands,
-            group->band_height, group->width, group->lane_bits);
+    tl_line(writer,
+            "const tl_group tiling = {{%" PRId64 ", %" PRId64 ", %" PRId64
+            "}, %u, %u, %u, %u, %d, %d, 0, 0};",
+            group->origin[0], group->origin[1], group->origin[2], group->first_tile, group->columns,
+            group->bands, group->band_height, group->width, group->lane_bits);
     tl_declare_fields(writer, &tasks);
     if (repeats_here) {
         tl_line(writer, "for (int32_t repeat = 0; repeat < at->repeats; repeat++) {");
@@ -77,7 +79,8 @@ static void write_stage(tl_generator *writer, int32_t index, bool wide)
     if (stage->group_count == 0)
         return;
     tl_blank_line(writer);
-    tl_line(writer, "TL_INLINE void stage_%d(const tl_scope *at, const uint32_t warp, const uint32_t warps)", index);
+    tl_line(writer, "TL_INLINE void stage_%d(const tl_scope *at, const uint32_t warp, const uint32_t warps)",
+            index);
     tl_line(writer, "{");
     if (wide && !writer->schedule->tuning.resident) {
         tl_line(writer, "if (const uint32_t tile = warp; tile < %u) {", stage->tiles);
@@ -134,9 +137,11 @@ static void write_launch(tl_generator *writer)
     } else {
         const int64_t words = tl_greatest(schedule->wides.items[op->wide].call.patch_count, 1);
         /* This also completes the type, without which NVRTC cannot declare the kernel. */
-        tl_line(writer, "static_assert(sizeof(tl_launch_argument<%" PRId64 ">) <= TL_MAX_ARGUMENT_BYTES);", words);
+        tl_line(writer, "static_assert(sizeof(tl_launch_argument<%" PRId64 ">) <= TL_MAX_ARGUMENT_BYTES);",
+                words);
         tl_line(writer, KERNEL "__launch_bounds__(TL_BLOCK_THREADS)");
-        tl_line(writer, "%s(const __grid_constant__ tl_launch_argument<%" PRId64 "> argument)", name.text, words);
+        tl_line(writer, "%s(const __grid_constant__ tl_launch_argument<%" PRId64 "> argument)", name.text,
+                words);
         open_shared_body(writer);
         if (halo)
             declare_chip(writer, tl_halo_bytes(schedule, halo));
@@ -148,7 +153,8 @@ static void write_launch(tl_generator *writer)
     } else if (schedule->tuning.resident) {
         tl_line(writer, "const uint32_t warp = threadIdx.x / TL_LANES, warps = tl_warps_for(%u);",
                 schedule->stages.items[op->first].tiles);
-        tl_line(writer, "if (warp < warps) stage_%d(&at, blockIdx.x * warps + warp, gridDim.x * warps);", op->first);
+        tl_line(writer, "if (warp < warps) stage_%d(&at, blockIdx.x * warps + warp, gridDim.x * warps);",
+                op->first);
     } else {
         tl_line(writer, "stage_%d(&at, tl_warp_in_grid(), 0);", op->first);
     }
@@ -162,7 +168,9 @@ static void write_launch(tl_generator *writer)
 static void write_small_stage(tl_generator *writer, int32_t stage)
 {
     tl_blank_line(writer);
-    tl_line(writer, "__device__ __noinline__ void small_%d(const tl_program *program, uint32_t warp, uint32_t warps)", stage);
+    tl_line(writer,
+            "__device__ __noinline__ void small_%d(const tl_program *program, uint32_t warp, uint32_t warps)",
+            stage);
     open_shared_body(writer);
     tl_line(writer, "const tl_scope at = tl_scope_of(program, &program->state->frame);");
     tl_line(writer, "stage_%d(&at, warp, warps);", stage);
@@ -174,7 +182,8 @@ static void write_op(tl_generator *writer)
 {
     const tl_op *op = writer->op;
     const bool wide = op->kind == TL_OP_WIDE, has_halo = tl_halo_of(writer->schedule, op);
-    writer->flipped = wide && op->segment == 0 && writer->schedule->tuning.resident ? writer->flipped ^ op[-1].flips : 0;
+    writer->flipped =
+        wide && op->segment == 0 && writer->schedule->tuning.resident ? writer->flipped ^ op[-1].flips : 0;
     if (has_halo)
         tl_write_halo(writer);
     for (int32_t stage = has_halo ? op->ending.first : op->first; stage < tl_end_of_stages(op); stage++) {
@@ -192,9 +201,11 @@ static void write_persistent_launches(tl_generator *writer)
     const tl_op *end = schedule->ops.items + schedule->ops.count;
     int64_t bytes = 0;
     for (const tl_op *op = schedule->ops.items; op < end; op++)
-        bytes = tl_greatest(bytes, tl_halo_of(schedule, op) ? tl_halo_bytes(schedule, tl_halo_of(schedule, op)) : 0);
+        bytes = tl_greatest(bytes,
+                            tl_halo_of(schedule, op) ? tl_halo_bytes(schedule, tl_halo_of(schedule, op)) : 0);
     tl_blank_line(writer);
-    tl_line(writer, "static __device__ __forceinline__ void launch(const tl_program *program, const tl_op *op)");
+    tl_line(writer,
+            "static __device__ __forceinline__ void launch(const tl_program *program, const tl_op *op)");
     tl_line(writer, "{");
     declare_chip(writer, bytes);
     tl_line(writer, "const tl_scope at = tl_scope_of(program, &program->state->frame);");
@@ -211,7 +222,8 @@ static void write_stages_class(tl_generator *writer)
     const tl_schedule *schedule = writer->schedule;
     tl_blank_line(writer);
     tl_line(writer, "struct tl_stages : tl_inlined_blocks<tl_stages> {");
-    tl_line(writer, "static __device__ __forceinline__ void run(const tl_program *program, int32_t stage, uint32_t warp, uint32_t warps)");
+    tl_line(writer, "static __device__ __forceinline__ void run(const tl_program *program, int32_t stage, "
+                    "uint32_t warp, uint32_t warps)");
     tl_line(writer, "{");
     tl_line(writer, "switch (stage) {");
     for (const tl_op *op = schedule->ops.items; op < schedule->ops.items + schedule->ops.count; op++)
@@ -231,7 +243,8 @@ static void write_driver(tl_generator *writer)
     write_stages_class(writer);
     tl_blank_line(writer);
     if (schedule->tuning.resident || schedule->tuning.orders) {
-        tl_line(writer, "TL_DEFINE_%s(tl_stages)", schedule->tuning.resident ? "PERSISTENT_KERNEL" : "GRAPH_DRIVER");
+        tl_line(writer, "TL_DEFINE_%s(tl_stages)",
+                schedule->tuning.resident ? "PERSISTENT_KERNEL" : "GRAPH_DRIVER");
         return;
     }
     tl_begin_line(writer, "TL_DEFINE_RELAUNCHER(tl_stages");
@@ -244,7 +257,8 @@ static void write_driver(tl_generator *writer)
 void tl_write_gpu_plan(tl_generator *writer)
 {
     const tl_schedule *schedule = writer->schedule;
-    for (writer->op = schedule->ops.items; writer->op < schedule->ops.items + schedule->ops.count; writer->op++)
+    for (writer->op = schedule->ops.items; writer->op < schedule->ops.items + schedule->ops.count;
+         writer->op++)
         if (tl_is_work(writer->op))
             write_op(writer);
     if (!schedule->tuning.drives_in_blocks)

@@ -15,13 +15,15 @@ static tl_phrase area_literal(const tl_area *area)
 {
     tl_phrase axes[3];
     for (int axis = 0; axis < 3; axis++)
-        axes[axis] = tl_phrase_of("{%" PRId64 ", %" PRId64 ", %" PRId64 "}", area->size[axis], area->below[axis], area->above[axis]);
+        axes[axis] = tl_phrase_of("{%" PRId64 ", %" PRId64 ", %" PRId64 "}", area->size[axis],
+                                  area->below[axis], area->above[axis]);
     return tl_phrase_of("tl_area{{%s, %s, %s}}", axes[0].text, axes[1].text, axes[2].text);
 }
 
 static tl_phrase four_numbers(const int64_t numbers[4])
 {
-    return tl_phrase_of("{%" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 "}", numbers[0], numbers[1], numbers[2], numbers[3]);
+    return tl_phrase_of("{%" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 "}", numbers[0], numbers[1],
+                        numbers[2], numbers[3]);
 }
 
 static void declare_windows(tl_generator *writer, const tl_halo *halo)
@@ -34,7 +36,8 @@ static void declare_windows(tl_generator *writer, const tl_halo *halo)
             continue;
         tl_line(writer, "const tl_window<%s> %s_window = {", type, tl_field_name(writer, held->field).text);
         tl_line(writer, "(%s *)(chip + %" PRId64 "), %s, %s,", type, bytes / (int64_t)sizeof(double),
-                tl_buffer_of(writer, held->field).text, tl_buffer_of(writer, held->field + writer->op->to_shadow).text);
+                tl_buffer_of(writer, held->field).text,
+                tl_buffer_of(writer, held->field + writer->op->to_shadow).text);
         tl_line(writer, "%s, %s, %s,", area_literal(&held->area).text, four_numbers(field->size).text,
                 four_numbers(field->stride).text);
         tl_line(writer, "};");
@@ -69,7 +72,8 @@ static bool is_written(const tl_halo *halo, int32_t field)
 }
 
 /* A sum is folded row by row, in the tree's order. */
-static void run_on_area(tl_generator *writer, const tl_halo *halo, const tl_area *area, const tl_fusion *fusion)
+static void run_on_area(tl_generator *writer, const tl_halo *halo, const tl_area *area,
+                        const tl_fusion *fusion)
 {
     const tl_schedule *schedule = writer->schedule;
     const tl_tasks tasks = tl_tasks_from(fusion->first_task, fusion->task_count);
@@ -81,7 +85,8 @@ static void run_on_area(tl_generator *writer, const tl_halo *halo, const tl_area
     for (tl_use use = {0}; tl_next_use(schedule, &tasks, &use);) {
         if (use.declaration->kind == TL_KIND_SUM)
             tl_declare_terms(writer, &use);
-        if (use.declaration->type && !is_written(halo, use.operand->field) && tl_is_first_use(schedule, &tasks, &use))
+        if (use.declaration->type && !is_written(halo, use.operand->field) &&
+            tl_is_first_use(schedule, &tasks, &use))
             tl_declare_field(writer, use.operand->field);
     }
     tl_call_fusion(writer, fusion);
@@ -91,7 +96,8 @@ static void run_on_area(tl_generator *writer, const tl_halo *halo, const tl_area
     tl_line(writer, "});");
     for (tl_use use = {0}; tl_next_use(schedule, &tasks, &use);)
         if (tl_is_reduction(use.declaration->kind) && use.declaration->kind != TL_KIND_SUM)
-            tl_line(writer, "%stl_fold_tile(at, tile, %s, %s, %" PRId64 ");", schedule->tasks.items[use.task].lazy ? "if (live) " : "",
+            tl_line(writer, "%stl_fold_tile(at, tile, %s, %s, %" PRId64 ");",
+                    schedule->tasks.items[use.task].lazy ? "if (live) " : "",
                     tl_kind_name(use.declaration->kind), tl_terms_name(&use).text, use.operand->offset);
     tl_line(writer, "__syncthreads();");
 }
@@ -100,7 +106,8 @@ static void write_iterations(tl_generator *writer, const tl_halo *halo, const tl
 {
     if (halo->depth > 1) {
         tl_line(writer, "TL_ROLLED");
-        tl_line(writer, "for (int32_t repeat = round.done, left = round.count() - 1; left >= 0; repeat++, left--) {");
+        tl_line(writer,
+                "for (int32_t repeat = round.done, left = round.count() - 1; left >= 0; repeat++, left--) {");
         tl_line(writer, "const int live = at->live && repeat == at->repeats - 1;");
     } else {
         tl_line(writer, "const int live = at->live, repeat = 0;");
@@ -130,7 +137,8 @@ void tl_write_halo(tl_generator *writer)
     declare_windows(writer, halo);
     if (halo->depth > 1)
         tl_line(writer, "const tl_area growth = %s;", area_literal(&halo->growth).text);
-    tl_line(writer, "tl_round round = {%s, %d, %" PRId64 "};", halo->depth > 1 ? "at->repeats" : "1", halo->depth, tl_tile_count(halo));
+    tl_line(writer, "tl_round round = {%s, %d, %" PRId64 "};", halo->depth > 1 ? "at->repeats" : "1",
+            halo->depth, tl_tile_count(halo));
     tl_line(writer, "do {");
     tl_line(writer, "TL_EACH_TILE(number, round) {");
     tl_line(writer, "const tl_tile tile(number, %" PRId64 ", %" PRId64 ");", halo->tiles[0], halo->tiles[1]);
@@ -138,7 +146,8 @@ void tl_write_halo(tl_generator *writer)
     write_iterations(writer, halo, fusions);
     for (int32_t i = 0; i < halo->field_count; i++)
         if (halo->fields[i].on_chip)
-            tl_line(writer, "%s_window.store(tile, round);", tl_field_name(writer, halo->fields[i].field).text);
+            tl_line(writer, "%s_window.store(tile, round);",
+                    tl_field_name(writer, halo->fields[i].field).text);
     tl_line(writer, "}");
     tl_line(writer, "} while (round.next());");
     tl_line(writer, "}");

@@ -37,7 +37,9 @@ static tl_status write_steps_file(const char *name, const char *given, tl_source
     tl_put_all(&steps, given, strlen(given));
     tl_put(&steps, "\n");
     file.failed = steps.failed;
-    tl_put(&file, "#define TL_STEPS_CPU\n#define TL_STEPS_GPU\n#define TL_STEPS_GIVEN_AS_TEXT\n#define TL_STEPS_TEXT ");
+    tl_put(
+        &file,
+        "#define TL_STEPS_CPU\n#define TL_STEPS_GPU\n#define TL_STEPS_GIVEN_AS_TEXT\n#define TL_STEPS_TEXT ");
     put_literal(&file, steps.failed ? "" : steps.characters.items);
     tl_put(&file, "\n#include <tailloop/step.h>\n");
     tl_put_all(&file, steps.characters.items, (size_t)steps.characters.count);
@@ -51,8 +53,8 @@ static tl_status compile_steps(tl_context *context, const char *name, const char
     if (!name || !text)
         return tl_missing(name ? "the text of the steps" : "the name of the steps");
     if (strnlen(name, TL_MAX_NAME + 1) > TL_MAX_NAME || strnlen(text, MOST_TEXT_BYTES + 1) > MOST_TEXT_BYTES)
-        return TL_FAIL(TL_ERROR_ARGUMENT, "steps \"%.40s\": a name has at most %d bytes, and a text %d", name, TL_MAX_NAME,
-                       MOST_TEXT_BYTES);
+        return TL_FAIL(TL_ERROR_ARGUMENT, "steps \"%.40s\": a name has at most %d bytes, and a text %d", name,
+                       TL_MAX_NAME, MOST_TEXT_BYTES);
     snprintf(steps->name, sizeof steps->name, "%s", name);
     tl_sources sources = {0};
     tl_status status = write_steps_file(name, text, &sources);
@@ -80,11 +82,14 @@ const tl_step *tl_steps_find(const tl_steps *steps, const char *name)
 {
     char symbol[320];
     if (!steps || !name)
-        return tl_created(TL_STEP_HANDLE, NULL, steps ? tl_missing("the name of the step") : tl_missing_handle(TL_STEP_HANDLE, "the steps"));
+        return tl_created(TL_STEP_HANDLE, NULL,
+                          steps ? tl_missing("the name of the step")
+                                : tl_missing_handle(TL_STEP_HANDLE, "the steps"));
     snprintf(symbol, sizeof symbol, "tl_offered_%s", name);
     const tl_step *const *found = dlsym(steps->code.library, symbol);
     if (found)
         return *found;
     return tl_created(TL_STEP_HANDLE, NULL,
-                      tl_fail(TL_ERROR_ARGUMENT, "no TL_MODULE of steps \"%s\" lists a step \"%.100s\"", steps->name, name));
+                      tl_fail(TL_ERROR_ARGUMENT, "no TL_MODULE of steps \"%s\" lists a step \"%.100s\"",
+                              steps->name, name));
 }

@@ -26,10 +26,12 @@ typedef struct tl_toolkit {
 
 enum { TL_LINK_CUBIN = 1, TL_LINK_LIBRARY = 6 };
 
-/* Finds the folder, and adds what is there to the key. That loads nothing, so a look in the cache stays quick. */
+/* Finds the folder, and adds what is there to the key. That loads nothing, so a look in the cache stays
+ * quick. */
 tl_status tl_find_toolkit(tl_toolkit *tools, tl_key *key);
 tl_status tl_load_toolkit(tl_toolkit *tools);
 /* Fetches a log or some code with a pair of the calls. */
-tl_status tl_take_output(void *from, int (*size)(void *, size_t *), int (*get)(void *, char *), tl_blob *blob);
+tl_status tl_take_output(void *from, int (*size)(void *, size_t *), int (*get)(void *, char *),
+                         tl_blob *blob);
 
 #endif

@@ -23,7 +23,8 @@ typedef struct tl_cuda_target {
 } tl_cuda_target;
 
 /* The first source, linked with the scheduler; `cubin` stays empty if that needs a build. */
-tl_status tl_fetch_cuda(const tl_sources *sources, tl_cuda_target target, tl_request *request, tl_blob *cubin);
+tl_status tl_fetch_cuda(const tl_sources *sources, tl_cuda_target target, tl_request *request,
+                        tl_blob *cubin);
 /* The same without the cache, and with what the assembler and the linker say of each kernel. */
 tl_status tl_build_cuda(const tl_sources *sources, tl_cuda_target target, tl_blob *cubin, tl_text *log);
 

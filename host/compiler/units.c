@@ -1,6 +1,6 @@
-/* Two steps files may both define `real` or `square`, and C has no namespaces. So this finds what each declares,
- * from its words and brackets alone, and renames what an earlier one has. A name that it misses makes the
- * compiler refuse the plan; it cannot change a result. */
+/* Two steps files may both define `real` or `square`, and C has no namespaces. So this finds what each
+ * declares, from its words and brackets alone, and renames what an earlier one has. A name that it misses
+ * makes the compiler refuse the plan; it cannot change a result. */
 #include "units.h"
 
 #include <ctype.h>
@@ -76,7 +76,8 @@ static tl_name next_token(scanner *scan)
 static bool has_name(const tl_names *names, tl_name name)
 {
     for (int32_t i = 0; i < names->count; i++)
-        if (names->items[i].length == name.length && memcmp(names->items[i].start, name.start, name.length) == 0)
+        if (names->items[i].length == name.length &&
+            memcmp(names->items[i].start, name.start, name.length) == 0)
             return true;
     return false;
 }
@@ -85,25 +86,28 @@ static tl_status add_name(tl_names *names, tl_name name)
 {
     const bool reserved = strncmp(name.start, "TL_", 3) == 0 || strncmp(name.start, "tl_", 3) == 0 ||
                           strncmp(name.start, "__", 2) == 0;
-    if (!is_word_character(*name.start) || isdigit((unsigned char)*name.start) || reserved || has_name(names, name))
+    if (!is_word_character(*name.start) || isdigit((unsigned char)*name.start) || reserved ||
+        has_name(names, name))
         return TL_OK;
     return TL_APPEND(*names, name);
 }
 
 static bool is_inexact(tl_name name)
 {
-    static const char functions[] = "acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp2 exp10 "
-                                    "expm1 hypot j0 j1 lgamma log log10 log1p log2 pow sin sinh tan tanh tgamma";
-    return is_one_of(name, functions) ||
-           (name.start[name.length - 1] == 'f' && is_one_of((tl_name){name.start, name.length - 1}, functions));
+    static const char functions[] =
+        "acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp2 exp10 "
+        "expm1 hypot j0 j1 lgamma log log10 log1p log2 pow sin sinh tan tanh tgamma";
+    return is_one_of(name, functions) || (name.start[name.length - 1] == 'f' &&
+                                          is_one_of((tl_name){name.start, name.length - 1}, functions));
 }
 
-/* A declared name lies outside all brackets and initialisers and before one of ( [ { = , ; or opens an item of
- * an enumeration. */
+/* A declared name lies outside all brackets and initialisers and before one of ( [ { = , ; or opens an item
+ * of an enumeration. */
 static tl_status survey_unit(tl_unit *unit)
 {
-    static const char keywords[] = "char const double enum float int long short signed struct union unsigned void "
-                                   "static_assert _Static_assert _Alignas _Pragma typeof";
+    static const char keywords[] =
+        "char const double enum float int long short signed struct union unsigned void "
+        "static_assert _Static_assert _Alignas _Pragma typeof";
     scanner scan = {unit->text, true, {0}};
     tl_name before = {";", 1}, defining = {0};
     int depth = 0;
@@ -140,7 +144,8 @@ tl_status tl_find_unit(tl_units *units, const char *text, int32_t *number)
     TL_TRY(survey_unit(unit));
     for (const tl_unit *earlier = units->items; earlier < unit; earlier++)
         for (int32_t i = 0; i < unit->declared.count; i++)
-            if (has_name(&earlier->declared, unit->declared.items[i]) && !has_name(&unit->macros, unit->declared.items[i]))
+            if (has_name(&earlier->declared, unit->declared.items[i]) &&
+                !has_name(&unit->macros, unit->declared.items[i]))
                 TL_TRY(add_name(&unit->renamed, unit->declared.items[i]));
     return TL_OK;
 }

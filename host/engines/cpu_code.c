@@ -1,5 +1,5 @@
-/* The cpu engine's compiled code. It has the schedule and the bits of the steps' own, so a run may change over
- * between any two sweeps. */
+/* The cpu engine's compiled code. It has the schedule and the bits of the steps' own, so a run may change
+ * over between any two sweeps. */
 #include "batch.h"
 
 #include "board.h"
@@ -33,13 +33,14 @@ tl_status tl_compile_before_run(tl_executable *executable, tl_batch *batch)
                : TL_OK;
 }
 
-/* A counted loop will go on at the pace that it has had, or up to its time limit. The walk is ahead of the work
- * by one sweep at most. */
+/* A counted loop will go on at the pace that it has had, or up to its time limit. The walk is ahead of the
+ * work by one sweep at most. */
 static double seconds_known(const tl_executable *executable, double elapsed)
 {
     const tl_program *program = &executable->program;
     const int64_t done = program->counts[0].iterations, limit = program->settings->time_limit;
-    if (program->rules[0].check_every || program->settings->mode != TL_START_FRESH || done == 0 || elapsed < 0.1)
+    if (program->rules[0].check_every || program->settings->mode != TL_START_FRESH || done == 0 ||
+        elapsed < 0.1)
         return elapsed;
     return fmin(elapsed * (double)program->rules[0].cap / (double)(done + program->loops[0].most_repeats),
                 limit ? 1e-9 * (double)limit : HUGE_VAL);
@@ -50,8 +51,9 @@ void tl_compile_if_it_repays(tl_executable *executable, tl_batch *batch)
     if (executable->compiling.compiled || executable->compiling.given_up)
         return;
     const tl_state *state = executable->program.state;
-    const double seconds = executable->schedule->loops.items[0]->owner->run_seconds +
-                           seconds_known(executable, 1e-9 * (double)(tl_device_nanoseconds() - state->started_at));
+    const double seconds =
+        executable->schedule->loops.items[0]->owner->run_seconds +
+        seconds_known(executable, 1e-9 * (double)(tl_device_nanoseconds() - state->started_at));
     tl_request request = {.stop = is_told_to_stop, .caller = executable};
     if (tl_is_worth_trying(&executable->compiling, executable->schedule, seconds, seconds, &request) &&
         !is_told_to_stop(executable))

@@ -49,10 +49,10 @@ typedef struct tl_engine_class {
 extern const tl_engine_class tl_cdp_engine, tl_graph_engine, tl_persistent_engine, tl_host_engine,
     tl_cpu_engine, tl_serial_engine;
 
-/* The executable is the caller's to free, also after a failure. TL_PENDING means that its code would need a build,
- * which the request does not allow. */
-tl_status tl_make_executable(const tl_schedule *schedule, const tl_engine_class *class, tl_compiling compiling,
-                             tl_request *request, tl_executable **made);
+/* The executable is the caller's to free, also after a failure. TL_PENDING means that its code would need a
+ * build, which the request does not allow. */
+tl_status tl_make_executable(const tl_schedule *schedule, const tl_engine_class *class,
+                             tl_compiling compiling, tl_request *request, tl_executable **made);
 void tl_free_executable(tl_executable *executable);
 
 /* Where the host may write a table that the program only reads. */

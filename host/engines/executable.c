@@ -126,8 +126,8 @@ tl_status tl_send_image(tl_executable *executable, const void *in_image, size_t 
 
 /* The copy reads the pinned image only when the stream comes to it. By then a start may have written its
  * settings there, which does no harm: that start sends them again. */
-tl_status tl_make_executable(const tl_schedule *schedule, const tl_engine_class *class, tl_compiling compiling,
- tl_request *request, tl_executable **made)
+tl_status tl_make_executable(const tl_schedule *schedule, const tl_engine_class *class,
+                             tl_compiling compiling, tl_request *request, tl_executable **made)
 {
     tl_executable *executable = *made = tl_zeroed(1, sizeof *executable);
     if (!executable)
@@ -149,7 +149,8 @@ tl_status tl_make_executable(const tl_schedule *schedule, const tl_engine_class 
     for (int32_t i = 0; i < schedule->shadow_count; i++) {
         tl_record *shadow = &executable->shadows[i];
         shadow->bytes = schedule->fields.items[i].field->bytes;
-        TL_TRY(executable->context->backend->allocate(executable->context, TL_ON_ENGINE, shadow->bytes, &shadow->memory));
+        TL_TRY(executable->context->backend->allocate(executable->context, TL_ON_ENGINE, shadow->bytes,
+                                                      &shadow->memory));
     }
     const ptrdiff_t place_of_program = (const char *)executable->engine_program - executable->engine_image;
     memcpy(executable->image + place_of_program, &executable->on_engine, sizeof executable->on_engine);

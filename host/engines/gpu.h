@@ -75,7 +75,7 @@ typedef struct tl_gpu_part {
     tl_blob code;
     struct CUlib_st *library;
     const void *driver, **launches;
-    bool running;          /* launched, and not yet seen to end */
+    bool running; /* launched, and not yet seen to end */
 } tl_gpu_part;
 
 static inline tl_gpu_part *tl_gpu_part_of(const tl_executable *executable)

@@ -22,8 +22,8 @@ tl_status tl_load_code(tl_context *context, const tl_gpu_code *code, const char 
     if (!gpu->list)
         TL_TRY(context->backend->allocate(context, TL_PINNED, TL_LIST_BYTES, (void **)&gpu->list));
     if (!gpu->anchor) {
-        TL_TRY(
-            tl_cuda(tl_run_aside(context, tl_builtin_code.lister, &gpu->list), "listing the library's kernels"));
+        TL_TRY(tl_cuda(tl_run_aside(context, tl_builtin_code.lister, &gpu->list),
+                       "listing the library's kernels"));
         gpu->anchor = gpu->list[0];
     }
     const cudaError_t error = tl_run_aside(context, code->lister, &gpu->list);

@@ -1,4 +1,5 @@
-/* A compiled plan on a GPU: one link of its own, with the launcher, the driver and a kernel for each launch. */
+/* A compiled plan on a GPU: one link of its own, with the launcher, the driver and a kernel for each launch.
+ */
 #include "gpu.h"
 
 #include "compiler/generate.h"
@@ -33,7 +34,8 @@ static tl_status find_device_addresses(tl_executable *executable)
     *(void **)tl_writable(executable, executable->program.relaunchers) = list[TL_LISTED_DRIVER];
     executable->on_engine.restore_kernel = list[TL_LISTED_RESTORE];
     for (int32_t i = 0; i < launches; i++)
-        ((tl_wide *)tl_writable(executable, executable->program.wides))[i].call.kernel = list[TL_LISTED_LAUNCHES + i];
+        ((tl_wide *)tl_writable(executable, executable->program.wides))[i].call.kernel =
+            list[TL_LISTED_LAUNCHES + i];
     context->backend->release(context, TL_PINNED, list, bytes);
     return status;
 }
@@ -60,7 +62,8 @@ static tl_status fetch_code(tl_executable *executable)
     int major, minor;
     TL_TRY(tl_attribute(device, cudaDevAttrComputeCapabilityMajor, &major));
     TL_TRY(tl_attribute(device, cudaDevAttrComputeCapabilityMinor, &minor));
-    const tl_cuda_target target = {10 * major + minor, tl_launches_from_device(&executable->schedule->tuning), executable->schedule->tasks.count};
+    const tl_cuda_target target = {10 * major + minor, tl_launches_from_device(&executable->schedule->tuning),
+                                   executable->schedule->tasks.count};
     tl_sources sources = {0};
     tl_status status = tl_generate(executable->schedule, &sources);
     if (status == TL_OK)
@@ -88,7 +91,8 @@ void tl_unload_compiled(tl_gpu_part *gpu)
 tl_status tl_load_compiled(tl_executable *executable)
 {
     (void)executable;
-    return tl_fail(TL_ERROR_UNAVAILABLE, "loading it needs CUDA 12.8, and this build of tailloop was made with %d.%d",
+    return tl_fail(TL_ERROR_UNAVAILABLE,
+                   "loading it needs CUDA 12.8, and this build of tailloop was made with %d.%d",
                    CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
 }
 

@@ -12,8 +12,9 @@ static const tl_gpu_code *code_of(const tl_schedule *schedule, int32_t module)
 
 const void *tl_driver_of(const tl_executable *executable, int32_t module, int which)
 {
-    return executable->schedule->tuning.compiled ? tl_gpu_part_of(executable)->driver
-                                                 : code_of(executable->schedule, module)->host_addresses[which];
+    return executable->schedule->tuning.compiled
+               ? tl_gpu_part_of(executable)->driver
+               : code_of(executable->schedule, module)->host_addresses[which];
 }
 
 const void *tl_kernel_of(const tl_executable *executable, const tl_op *launch)
@@ -57,7 +58,8 @@ static tl_status prepare_here(tl_executable *executable, tl_status (*build)(tl_e
     for (int32_t module = 0; !schedule->tuning.compiled && module < tl_module_count(schedule); module++)
         TL_TRY(load_module(executable, module));
     for (int32_t i = 0; i < schedule->wides.count; i++) {
-        tl_pass *pass = tl_writable(executable, executable->program.passes + schedule->wides.items[i].call.arguments);
+        tl_pass *pass =
+            tl_writable(executable, executable->program.passes + schedule->wides.items[i].call.arguments);
         pass->program = executable->engine_program;
         pass->tables = executable->on_engine.tables;
     }

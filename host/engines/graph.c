@@ -48,8 +48,7 @@ static tl_status add_own_kernel(tl_executable *executable, chain *at, const void
 
 static tl_status add_driver(tl_executable *executable, chain *at, int32_t segment, int32_t module)
 {
-    return add_own_kernel(executable, at,
-                          tl_driver_of(executable, module, TL_GRAPH_DRIVER), 1,
+    return add_own_kernel(executable, at, tl_driver_of(executable, module, TL_GRAPH_DRIVER), 1,
                           executable->program.block_threads, module, segment);
 }
 
@@ -296,8 +295,8 @@ const tl_engine_class tl_graph_engine = {.backend = &tl_gpu_backend,
                                                     .forks = true,
                                                     .drives_in_blocks = true,
                                                     .repeats = true,
-.halos = true,
-.orders = true,
+                                                    .halos = true,
+                                                    .orders = true,
                                                     .poll_work = TL_GPU_POLL_WORK,
                                                     .small_rounds = 64},
                                          .probe = probe,

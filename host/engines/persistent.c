@@ -19,11 +19,12 @@ static tl_status size_grid(tl_executable *executable)
     const int64_t multiprocessors = executable->context->multiprocessors;
     int resident;
     int64_t tiles = 1;
-    TL_TRY(TL_CUDA(
-        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, tl_driver_of(executable, 0, TL_PERSISTENT), TL_BLOCK_THREADS, 0)));
+    TL_TRY(TL_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+        &resident, tl_driver_of(executable, 0, TL_PERSISTENT), TL_BLOCK_THREADS, 0)));
     for (const tl_op *op = schedule->ops.items; op < schedule->ops.items + schedule->ops.count; op++)
         if (tl_halo_of(schedule, op))
-            tiles = tl_greatest(tiles, tl_tile_count(tl_halo_of(schedule, op)) * (TL_BLOCK_THREADS / TL_LANES));
+            tiles =
+                tl_greatest(tiles, tl_tile_count(tl_halo_of(schedule, op)) * (TL_BLOCK_THREADS / TL_LANES));
         else if (op->kind == TL_OP_WIDE)
             tiles = tl_greatest(tiles, schedule->stages.items[op->first].tiles);
     const int64_t wanted =
@@ -69,8 +70,8 @@ const tl_engine_class tl_persistent_engine = {.backend = &tl_gpu_backend,
                                                          .forks = true,
                                                          .drives_in_blocks = true,
                                                          .repeats = true,
-.halos = true,
-.resident = true,
+                                                         .halos = true,
+                                                         .resident = true,
                                                          .poll_work = TL_GPU_POLL_WORK,
                                                          .small_rounds = 32},
                                               .probe = probe,

@@ -133,7 +133,8 @@ static void choose_tiles(tl_batch *batch)
         points *= (double)size[axis];
         batch->tile[axis] = 0;
     }
-    int64_t room = tl_greatest(batch->executable->schedule->tuning.tile_bytes / tl_greatest(batch->point_bytes, 8), TL_CHUNK);
+    int64_t room = tl_greatest(
+        batch->executable->schedule->tuning.tile_bytes / tl_greatest(batch->point_bytes, 8), TL_CHUNK);
     /* Groups that lie far apart would leave most of the tiles empty. */
     if (points <= 2.0 * (double)room * batch->parts || points > 16.0 * (double)batch->largest->points ||
         (batch->task_count == 1 && size[2] == 1))

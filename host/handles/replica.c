@@ -86,11 +86,14 @@ tl_status tl_make_replica(tl_loop *loop, tl_replica *replica)
 tl_status tl_refill_replica(const tl_replica *replica)
 {
     tl_context *context = replica->loop->context;
-    for (const tl_twins *twins = replica->fields.items; twins < replica->fields.items + replica->fields.count; twins++) {
+    for (const tl_twins *twins = replica->fields.items; twins < replica->fields.items + replica->fields.count;
+         twins++) {
         tl_field *original = twins->original;
         const size_t bytes = original->bytes;
         if (original == original->root)
-            TL_TRY(context->backend->copy(context, (tl_copy){tl_field_current(twins->copy), tl_field_current(original), bytes, bytes, bytes, 1}));
+            TL_TRY(context->backend->copy(context,
+                                          (tl_copy){tl_field_current(twins->copy), tl_field_current(original),
+                                                    bytes, bytes, bytes, 1}));
     }
     return TL_OK;
 }

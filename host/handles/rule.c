@@ -113,14 +113,16 @@ tl_status tl_loop_keep_history(tl_loop *loop, size_t capacity)
 
 tl_status tl_check_compile(tl_compile mode)
 {
-    return tl_compile_name(mode) ? TL_OK : tl_fail(TL_ERROR_ARGUMENT, "there is no tl_compile number %d", (int)mode);
+    return tl_compile_name(mode) ? TL_OK
+                                 : tl_fail(TL_ERROR_ARGUMENT, "there is no tl_compile number %d", (int)mode);
 }
 
 tl_status tl_loop_compile(tl_loop *loop, tl_compile mode)
 {
     TL_TRY(tl_check_idle(loop));
     if (loop->parent)
-        return changed(loop, tl_fail(TL_ERROR_ARGUMENT, "only an outermost loop is compiled, not \"%s\"", loop->name));
+        return changed(
+            loop, tl_fail(TL_ERROR_ARGUMENT, "only an outermost loop is compiled, not \"%s\"", loop->name));
     TL_TRY(changed(loop, tl_check_compile(mode)));
     if (mode != loop->owner->compile)
         loop->context->drop_plan(loop);

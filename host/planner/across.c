@@ -85,7 +85,8 @@ static int32_t period_of(const uint8_t *permutation, int32_t count)
     return 0;
 }
 
-/* Follows the every-blocks from `op` on. Gives the shortest of their periods, or 1 if anything else comes before the end of the iteration. */
+/* Follows the every-blocks from `op` on. Gives the shortest of their periods, or 1 if anything else comes
+ * before the end of the iteration. */
 static int64_t rare_period_of(const tl_schedule *schedule, const tl_op *op)
 {
     int64_t period = INT64_MAX;
@@ -97,7 +98,8 @@ static int64_t rare_period_of(const tl_schedule *schedule, const tl_op *op)
 static int64_t repeats_between_polls(const tl_schedule *schedule, const tl_op *launch)
 {
     int64_t work = 1;
-    for (int32_t g = schedule->stages.items[launch->first].first_group; g < tl_end_of_groups(schedule, launch); g++)
+    for (int32_t g = schedule->stages.items[launch->first].first_group;
+         g < tl_end_of_groups(schedule, launch); g++)
         work += schedule->outlines.items[g].work;
     return tl_least(tl_divide_up(schedule->tuning.poll_work, work), MOST_REPEATS);
 }

@@ -43,7 +43,8 @@ static bool add_field(survey *all, int32_t field)
     return true;
 }
 
-/* A point may run in several blocks, so it must not write a scalar, a flag or an element of its own choice. */
+/* A point may run in several blocks, so it must not write a scalar, a flag or an element of its own choice.
+ */
 static bool note_task(survey *all, int32_t group, int32_t task)
 {
     const tl_schedule *schedule = all->schedule;

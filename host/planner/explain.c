@@ -36,7 +36,8 @@ static void word_launch(tl_text *text, const tl_schedule *schedule, const tl_op 
     tl_put(text, ")");
     if (tl_halo_of(schedule, op)) {
         const int64_t *core = tl_halo_of(schedule, op)->groups[0].size;
-        tl_put(text, "%sin tiles of %" PRId64 " x %" PRId64 " x %" PRId64 " with halos", gap, core[0], core[1], core[2]);
+        tl_put(text, "%sin tiles of %" PRId64 " x %" PRId64 " x %" PRId64 " with halos", gap, core[0],
+               core[1], core[2]);
     }
 }
 

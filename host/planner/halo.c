@@ -41,7 +41,8 @@ static double traffic_of(const tl_schedule *schedule, const tl_outline *outline,
     for (int32_t i = outline->first_footprint; i < outline->first_footprint + outline->footprint_count; i++) {
         bool on_chip = false;
         for (int32_t k = 0; halo && k < halo->field_count; k++)
-            on_chip |= halo->fields[k].on_chip && halo->fields[k].field == schedule->footprints.items[i].space;
+            on_chip |=
+                halo->fields[k].on_chip && halo->fields[k].field == schedule->footprints.items[i].space;
         bytes += on_chip ? 0 : schedule->footprints.items[i].bytes;
     }
     return bytes / sizeof(double);
@@ -128,13 +129,16 @@ static double cost_of_tiles(const draft *plan)
         const tl_outline *outline = &schedule->outlines.items[halo->first_group + g];
         int64_t span[3];
         for (int axis = 0; axis < 3; axis++)
-            span[axis] = tl_span_of(&halo->groups[g], axis) + tl_span_of(&halo->growth, axis) * (halo->depth - 1) / 2;
+            span[axis] =
+                tl_span_of(&halo->groups[g], axis) + tl_span_of(&halo->growth, axis) * (halo->depth - 1) / 2;
         const double rows = (double)span[1] * (double)span[2];
         const double lanes = (double)tl_round_up(span[0], TL_LANES) * rows;
         cost += (double)span[0] * rows * plan->traffic[g] +
-                halo->depth * (BARRIER_COST + ON_CHIP_COST * lanes * (double)outline->work / (double)outline->points);
+                halo->depth *
+                    (BARRIER_COST + ON_CHIP_COST * lanes * (double)outline->work / (double)outline->points);
     }
-    return ((double)schedule->tuning.small_rounds * LAUNCH_COST + fmax(tiles, (double)multiprocessors) * cost) /
+    return ((double)schedule->tuning.small_rounds * LAUNCH_COST +
+            fmax(tiles, (double)multiprocessors) * cost) /
            halo->depth;
 }
 

@@ -248,13 +248,31 @@ void tl_free_schedule(tl_schedule *schedule)
     if (!schedule)
         return;
     const tl_schedule all = *schedule;
-    void *const blocks[] = {
-        all.fields.items,     all.loops.items,      all.modules.items,    all.numbers.slots,
-        all.ops.items,        all.notes.items,      all.groups.items,     all.outlines.items,
-        all.tasks.items,      all.task_items.items, all.finishes.items,   all.finish_items.items,
-        all.calls.items,      all.call_items.items, all.stages.items,     all.operands.items,
-        all.wides.items,      all.passes.items,     all.patches.items,    all.layouts.items,
-        all.footprints.items, all.constants.items,  all.parameters.items, all.halos.items, schedule};
+    void *const blocks[] = {all.fields.items,
+                            all.loops.items,
+                            all.modules.items,
+                            all.numbers.slots,
+                            all.ops.items,
+                            all.notes.items,
+                            all.groups.items,
+                            all.outlines.items,
+                            all.tasks.items,
+                            all.task_items.items,
+                            all.finishes.items,
+                            all.finish_items.items,
+                            all.calls.items,
+                            all.call_items.items,
+                            all.stages.items,
+                            all.operands.items,
+                            all.wides.items,
+                            all.passes.items,
+                            all.patches.items,
+                            all.layouts.items,
+                            all.footprints.items,
+                            all.constants.items,
+                            all.parameters.items,
+                            all.halos.items,
+                            schedule};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
         free(blocks[i]);
 }

@@ -118,8 +118,9 @@ static tl_status add_compiled(tl_schedule *schedule, const tl_op *op, tl_card ca
              k < schedule->groups.items[g].task_count; k++, task++)
             for (int i = 0; i < schedule->task_items.items[task]->binding_count; i++)
                 if (schedule->task_items.items[task]->bindings[i].field)
-                    TL_TRY(add_word(schedule, first_patch,
-                                    schedule->operands.items[schedule->tasks.items[task].first_operand + i].field));
+                    TL_TRY(add_word(
+                        schedule, first_patch,
+                        schedule->operands.items[schedule->tasks.items[task].first_operand + i].field));
     for (int32_t field = 0; field < schedule->shadow_count; field++)
         if (op->flips >> field & 1)
             TL_TRY(add_word(schedule, first_patch, field + op->to_shadow));

@@ -185,7 +185,8 @@ static inline bool tl_repeats(const tl_schedule *schedule, const tl_op *op)
     return loop->most_repeats > 1 && op == &schedule->ops.items[loop->test + 1];
 }
 
-/* The stages of a WIDE or BLOCK op, its ending included, end here; and its groups, without the ending's, below. */
+/* The stages of a WIDE or BLOCK op, its ending included, end here; and its groups, without the ending's,
+ * below. */
 static inline int32_t tl_end_of_stages(const tl_op *op)
 {
     return op->ending.first + op->ending.count;

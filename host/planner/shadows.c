@@ -47,7 +47,8 @@ static void settle_halo(tl_schedule *schedule, tl_op *op, const tl_halo *halo)
         for (int i = 0; i < schedule->task_items.items[task]->binding_count; i++) {
             const tl_kind kind = schedule->task_items.items[task]->step->declarations()[i].kind;
             if (kind == TL_KIND_MAX || kind == TL_KIND_MIN)
-                move_partials(schedule, halo, &schedule->operands.items[schedule->tasks.items[task].first_operand + i]);
+                move_partials(schedule, halo,
+                              &schedule->operands.items[schedule->tasks.items[task].first_operand + i]);
         }
 }
 

@@ -36,7 +36,8 @@ static void word_origin(tl_text *text, const tl_plan_data *plan)
     if (tuning->makes_grids)
         tl_put(text, "small steps of up to %lld rounds: ", (long long)tuning->small_rounds);
     else
-        tl_put(text, "%d thread(s) and tiles of %lld KB: ", tuning->threads, (long long)tuning->tile_bytes >> 10);
+        tl_put(text, "%d thread(s) and tiles of %lld KB: ", tuning->threads,
+               (long long)tuning->tile_bytes >> 10);
     tl_say(text, "%s", plan->why);
     tl_put(text, "\n");
 }

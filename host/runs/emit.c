@@ -21,16 +21,18 @@ static int multiprocessors_of(int architecture)
 static tl_status choose_tuning(const tl_context *context, tl_emit_options *options, tl_tuning *tuning)
 {
     if (!tl_engine_name(options->engine) || options->architecture < 0)
-        return TL_FAIL(TL_ERROR_ARGUMENT, "there is no engine number %d, or no architecture %d", (int)options->engine, options->architecture);
+        return TL_FAIL(TL_ERROR_ARGUMENT, "there is no engine number %d, or no architecture %d",
+                       (int)options->engine, options->architecture);
     if (options->engine == TL_ENGINE_AUTO || options->engine == TL_ENGINE_FASTEST)
-        options->engine = options->architecture && !context->backend->on_gpu ? TL_ENGINE_CDP : context->engine;
+        options->engine =
+            options->architecture && !context->backend->on_gpu ? TL_ENGINE_CDP : context->engine;
     const tl_engine_class *class = tl_class_of(options->engine);
     if (!class->backend)
-        return TL_FAIL(TL_ERROR_UNAVAILABLE, "no code can be written for the %s engine: %s", tl_engine_name(options->engine),
-                       (class->probe(0), tl_error()));
+        return TL_FAIL(TL_ERROR_UNAVAILABLE, "no code can be written for the %s engine: %s",
+                       tl_engine_name(options->engine), (class->probe(0), tl_error()));
     if (options->engine == TL_ENGINE_SERIAL || (options->architecture && !class->backend->on_gpu))
-        return TL_FAIL(TL_ERROR_ARGUMENT, "the %s engine has no generated code%s", tl_engine_name(options->engine),
-                       options->architecture ? " for a card" : "");
+        return TL_FAIL(TL_ERROR_ARGUMENT, "the %s engine has no generated code%s",
+                       tl_engine_name(options->engine), options->architecture ? " for a card" : "");
     *tuning = tl_tuning_for(context, (tl_choice){.engine = options->engine});
     tuning->compiled = true;
     if (options->architecture || !tuning->multiprocessors)
@@ -56,7 +58,8 @@ static void word_kernel(tl_text *text, const char *log, const char *name, bool f
     snprintf(title, sizeof title, "Function properties for %s\n", name);
     const long spilt = figure_in(log, title, " bytes spill stores");
     if (text->format == TL_FORMAT_JSON)
-        tl_put(text, "%s{\"name\": \"%s\", \"registers\": %ld, \"spill_bytes\": %ld}", first ? "" : ", ", name, registers, spilt);
+        tl_put(text, "%s{\"name\": \"%s\", \"registers\": %ld, \"spill_bytes\": %ld}", first ? "" : ", ",
+               name, registers, spilt);
     else if (text->format == TL_FORMAT_TEXT)
         tl_put(text, "kernel %s: %ld registers, %ld bytes spilt\n", name, registers, spilt);
 }
@@ -75,9 +78,11 @@ static void word_kernels(tl_text *text, const tl_schedule *schedule, const char 
     tl_put(text, text->format == TL_FORMAT_JSON ? "]" : "");
 }
 
-static tl_status build_for_card(tl_text *text, const tl_schedule *schedule, const tl_sources *sources, tl_emit_options options)
+static tl_status build_for_card(tl_text *text, const tl_schedule *schedule, const tl_sources *sources,
+                                tl_emit_options options)
 {
-    const tl_cuda_target target = {options.architecture, tl_launches_from_device(&schedule->tuning), schedule->tasks.count};
+    const tl_cuda_target target = {options.architecture, tl_launches_from_device(&schedule->tuning),
+                                   schedule->tasks.count};
     tl_blob cubin = {0};
     tl_text log = {0};
     tl_path path;

@@ -23,14 +23,16 @@ static void list_candidates(const tl_loop *loop, contest *all)
     static const int64_t tiles[] = {0, 16 << 10, 48 << 10, 512 << 10};
     for (size_t i = 0; !context->backend->on_gpu && i < sizeof tiles / sizeof *tiles; i++)
         all->candidates[all->count++] = (tl_choice){.engine = TL_ENGINE_CPU, .tile_bytes = tiles[i]};
-    for (int threads = context->options.threads / 2; !context->backend->on_gpu && threads > 0 && all->count < 7; threads /= 2)
+    for (int threads = context->options.threads / 2;
+         !context->backend->on_gpu && threads > 0 && all->count < 7; threads /= 2)
         all->candidates[all->count++] = (tl_choice){.engine = TL_ENGINE_CPU, .threads = threads};
     static const int64_t quarters[] = {4, 1, 16};
     for (int i = 0; context->backend->on_gpu && i < (loop->owner->compile == TL_COMPILE_ALWAYS ? 1 : 3); i++)
         for (tl_engine engine = TL_ENGINE_CDP; engine <= TL_ENGINE_PERSISTENT; engine++)
             if (tl_engine_usable(engine, context->options.device) == TL_OK)
                 all->candidates[all->count++] = (tl_choice){
-                    .engine = engine, .small_rounds = i ? tl_class_of(engine)->tuning.small_rounds * quarters[i] / 4 : 0};
+                    .engine = engine,
+                    .small_rounds = i ? tl_class_of(engine)->tuning.small_rounds * quarters[i] / 4 : 0};
 }
 
 /* What the speed depends on: the machine, the candidates, and the loop's shape but not its addresses. */
@@ -44,12 +46,18 @@ static tl_key key_for(const tl_schedule *schedule, const contest *all)
         tl_device_describe(options->device, &device);
     tl_hash_text(&key, tl_version());
     tl_hash_text(&key, device.name);
-    const int64_t numbers[] = {options->threads, options->vector_bits, options->no_fusion, loop->owner->compile,
-                               sysconf(_SC_LEVEL1_DCACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE)};
+    const int64_t numbers[] = {options->threads,
+                               options->vector_bits,
+                               options->no_fusion,
+                               loop->owner->compile,
+                               sysconf(_SC_LEVEL1_DCACHE_SIZE),
+                               sysconf(_SC_LEVEL2_CACHE_SIZE)};
     tl_hash(&key, numbers, sizeof numbers);
     tl_hash(&key, all->candidates, (size_t)all->count * sizeof *all->candidates);
     for (const tl_op *op = schedule->ops.items; op < schedule->ops.items + schedule->ops.count; op++)
-        tl_hash(&key, (const int64_t[]){op->kind, op->period, schedule->loops.items[op->loop]->rule.check_every}, 3 * sizeof(int64_t));
+        tl_hash(&key,
+                (const int64_t[]){op->kind, op->period, schedule->loops.items[op->loop]->rule.check_every},
+                3 * sizeof(int64_t));
     for (int32_t task = 0; task < schedule->tasks.count; task++) {
         const tl_item *step = schedule->task_items.items[task];
         tl_hash_text(&key, step->step->name);
@@ -59,15 +67,16 @@ static tl_key key_for(const tl_schedule *schedule, const contest *all)
 }
 
 /* All candidates go through the same iterations, so their number in a second compares them. */
-static tl_status measure(const tl_replica *replica, tl_choice choice, double seconds, double *rate, double *taken)
+static tl_status measure(const tl_replica *replica, tl_choice choice, double seconds, double *rate,
+                         double *taken)
 {
     tl_result result;
     tl_drop_plan(replica->loop);
-    TL_TRY(tl_make_plan(replica->loop, choice));
+    replica->loop->owner->run_seconds = 0;
+    TL_TRY(tl_loop_time_limit(replica->loop, seconds));
+    TL_TRY(tl_make_plan(replica->loop, choice, ""));
     const double began = tl_seconds();
     TL_TRY(tl_refill_replica(replica));
-    TL_TRY(tl_loop_time_limit(replica->loop, seconds));
-    replica->loop->owner->run_seconds = 0;
     TL_TRY(tl_run(replica->loop, &result));
     *taken += tl_seconds() - began;
     *rate = 0;
@@ -88,7 +97,8 @@ static tl_status hold_contest(tl_loop *loop, contest *all)
     double taken = 0;
     for (int i = 0; status == TL_OK && i < all->count && taken < budget; i++) {
         double rate;
-        if (measure(&replica, all->candidates[i], 0.75 * (budget - taken) / (all->count - i), &rate, &taken) != TL_OK)
+        if (measure(&replica, all->candidates[i], 0.75 * (budget - taken) / (all->count - i), &rate,
+                    &taken) != TL_OK)
             continue;
         if (all->measured++ == 0 || rate > 1.03 * all->best_rate) {
             all->best = all->candidates[i];
@@ -142,7 +152,5 @@ tl_status tl_make_fastest_plan(tl_loop *loop)
         snprintf(why, sizeof why, "nothing was measured: %s", tl_error());
     tl_free_schedule(schedule);
     TL_TRY(status);
-    TL_TRY(tl_make_plan(loop, choice));
-    memcpy(loop->owner->plan->why, why, sizeof why);
-    return TL_OK;
+    return tl_make_plan(loop, choice, why);
 }

@@ -31,8 +31,8 @@ static tl_status check_options(tl_options options)
         options.vector_bits != 512)
         return tl_fail(TL_ERROR_ARGUMENT, "vector_bits is %d; give 128, 256, 512 or 0", options.vector_bits);
     if (!(options.measure_seconds >= 0 && options.measure_seconds <= 3600))
-        return tl_fail(TL_ERROR_ARGUMENT, "measure_seconds is %g; give up to 3600, or 0 for %g", options.measure_seconds,
-                       TL_DEFAULT_MEASURE_SECONDS);
+        return tl_fail(TL_ERROR_ARGUMENT, "measure_seconds is %g; give up to 3600, or 0 for %g",
+                       options.measure_seconds, TL_DEFAULT_MEASURE_SECONDS);
     return tl_check_compile(options.compile);
 }
 

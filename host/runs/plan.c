@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Bounds on any card: points times fields in a second, and the time of a launch. */
 #define FASTEST_WORK 1e12
@@ -54,7 +55,8 @@ void tl_drop_plan(tl_loop *loop)
 }
 
 /* A GPU cannot change its code during a run, so `auto` must judge beforehand, from the outermost loop. */
-static bool is_worth_trying_on_gpu(const tl_compiling *state, const tl_schedule *schedule, tl_request *request)
+static bool is_worth_trying_on_gpu(const tl_compiling *state, const tl_schedule *schedule,
+                                   tl_request *request)
 {
     const tl_loop *loop = schedule->loops.items[0];
     const tl_op *end = &schedule->ops.items[schedule->layouts.items[0].exit];
@@ -65,20 +67,16 @@ static bool is_worth_trying_on_gpu(const tl_compiling *state, const tl_schedule 
         const bool always = schedule->notes.items[op - schedule->ops.items].holder == loop;
         double seconds = 0;
         for (int32_t g = 0; !schedule->calls.count && g < schedule->stages.items[op->first].group_count; g++)
-            seconds += (double)schedule->outlines.items[schedule->stages.items[op->first].first_group + g].work / FASTEST_WORK;
+            seconds +=
+                (double)schedule->outlines.items[schedule->stages.items[op->first].first_group + g].work /
+                FASTEST_WORK;
         least += always ? seconds : 0;
         most += op->loop ? HUGE_VAL : 10 * seconds + SLOWEST_LAUNCH;
     }
     const double past = loop->owner->run_seconds, cap = (double)loop->rule.cap;
     const double limit = loop->owner->time_limit ? 1e-9 * (double)loop->owner->time_limit : HUGE_VAL;
-    return tl_is_worth_trying(state, schedule, past + (loop->rule.check_every ? 0 : fmin(cap * least, limit)), past + fmin(cap * most, limit), request);
-}
-
-bool tl_should_replan(const tl_loop *loop)
-{
-    const tl_plan_data *plan = loop->owner->plan;
-    return loop->context->backend->on_gpu && !plan->executable->compiling.given_up &&
-           is_worth_trying_on_gpu(&plan->executable->compiling, plan->schedule, &(tl_request){0});
+    return tl_is_worth_trying(state, schedule, past + (loop->rule.check_every ? 0 : fmin(cap * least, limit)),
+                              past + fmin(cap * most, limit), request);
 }
 
 /* Steps that were given as text have no other code on a GPU, and nor have two modules in one kernel. */
@@ -103,8 +101,10 @@ static tl_status try_on_gpu(tl_loop *loop, tl_plan_data *plan, tl_compiling *sta
     tuning.compiled = true;
     tl_status status = tl_make_schedule(loop, tuning, &other.schedule);
     if (status == TL_OK)
-        status = tl_make_executable(other.schedule, tl_class_of(plan->choice.engine), *state, &request, &other.executable);
-    const tl_status outcome = tl_end_try(state, &request, began, status == TL_PENDING ? TL_OK : status, status == TL_OK);
+        status = tl_make_executable(other.schedule, tl_class_of(plan->choice.engine), *state, &request,
+                                    &other.executable);
+    const tl_status outcome =
+        tl_end_try(state, &request, began, status == TL_PENDING ? TL_OK : status, status == TL_OK);
     if (status != TL_OK) {
         free_executable_and_schedule(&other);
         return outcome;
@@ -121,26 +121,43 @@ static tl_status fill_plan(tl_loop *loop, tl_plan_data *plan)
     const tl_engine_class *class = tl_class_of(plan->choice.engine);
     tl_tuning tuning = tl_tuning_for(loop->context, plan->choice);
     tuning.compiled = plan->choice.engine == TL_ENGINE_CPU && loop->owner->compile != TL_COMPILE_NEVER;
-    tuning.poll_work *= tuning.compiled ? 2 : 1; /* about the same time */
+    tuning.poll_work *= tuning.compiled ? 2 : 1; /* which takes about as long */
     TL_TRY(tl_make_schedule(loop, tuning, &plan->schedule));
     tl_compiling state = tl_begin_compiling(mode_for(loop, plan->schedule), plan->schedule);
     if (plan->choice.engine == TL_ENGINE_SERIAL && state.mode != TL_COMPILE_NEVER) {
-        const tl_status refusal = tl_fail(TL_ERROR_UNSUPPORTED, "the serial engine checks each access, in the steps' own code");
+        const tl_status refusal =
+            tl_fail(TL_ERROR_UNSUPPORTED, "the serial engine checks each access, in the steps' own code");
         TL_TRY(tl_end_try(&state, &(tl_request){0}, tl_seconds(), refusal, false));
     }
     if (class->backend->on_gpu)
         TL_TRY(try_on_gpu(loop, plan, &state));
-    return plan->executable ? TL_OK : tl_make_executable(plan->schedule, class, state, NULL, &plan->executable);
+    return plan->executable ? TL_OK
+                            : tl_make_executable(plan->schedule, class, state, NULL, &plan->executable);
 }
 
-tl_status tl_make_plan(tl_loop *loop, tl_choice choice)
+tl_status tl_make_plan(tl_loop *loop, tl_choice choice, const char *why)
 {
     tl_plan_data *plan = loop->owner->plan = tl_zeroed(1, sizeof *plan);
     if (!plan)
         return TL_ERROR_MEMORY;
     plan->choice = choice;
+    snprintf(plan->why, sizeof plan->why, "%s", why);
     const tl_status status = fill_plan(loop, plan);
     if (status != TL_OK)
         tl_drop_plan(loop);
     return status;
+}
+
+tl_status tl_replan_if_it_repays(tl_loop *loop)
+{
+    const tl_plan_data *plan = loop->owner->plan;
+    const tl_compiling *state = &plan->executable->compiling;
+    if (!loop->context->backend->on_gpu || state->given_up ||
+        !is_worth_trying_on_gpu(state, plan->schedule, &(tl_request){0}))
+        return TL_OK;
+    const tl_choice choice = plan->choice;
+    char why[sizeof plan->why];
+    memcpy(why, plan->why, sizeof why);
+    tl_drop_plan(loop);
+    return tl_make_plan(loop, choice, why);
 }

@@ -23,9 +23,9 @@ const tl_engine_class *tl_class_of(tl_engine engine);
 tl_tuning tl_tuning_for(const tl_context *context, tl_choice choice);
 
 /* For a loop that has none. After a failure it still has none. */
-tl_status tl_make_plan(tl_loop *loop, tl_choice choice);
-/* Whether a GPU's plan has run for so long that a compiled one should take its place. */
-bool tl_should_replan(const tl_loop *loop);
+tl_status tl_make_plan(tl_loop *loop, tl_choice choice, const char *why);
+/* Replaces a GPU's plan whose runs have become long enough for a compiled one. */
+tl_status tl_replan_if_it_repays(tl_loop *loop);
 void tl_drop_plan(tl_loop *loop);
 
 #endif

@@ -14,16 +14,14 @@ tl_status tl_plan(tl_loop *loop)
         return TL_OK;
     return loop->context->options.engine == TL_ENGINE_FASTEST
                ? tl_make_fastest_plan(loop)
-               : tl_make_plan(loop, (tl_choice){.engine = loop->context->engine});
+               : tl_make_plan(loop, (tl_choice){.engine = loop->context->engine}, "");
 }
 
 static tl_status start(tl_loop *loop, tl_start_mode mode, bool blocking)
 {
     TL_TRY(tl_plan(loop));
-    if (mode == TL_START_FRESH && tl_should_replan(loop)) {
-        tl_drop_plan(loop);
-        TL_TRY(tl_plan(loop));
-    }
+    if (mode == TL_START_FRESH)
+        TL_TRY(tl_replan_if_it_repays(loop));
     tl_plan_data *plan = loop->owner->plan;
     if (mode == TL_START_RESUME && !plan->run.resumable)
         return tl_fail(TL_ERROR_STATE,

@@ -12,9 +12,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const bench_workload *const workloads[] = {&slabs_workload,  &jacobi_workload,
-                                                  &cg_workload,     &vcycle_workload,
-                                                  &cavity_workload, &stokes_workload, &three_kernels_workload};
+static const bench_workload *const workloads[] = {&slabs_workload,        &jacobi_workload, &cg_workload,
+                                                  &vcycle_workload,       &cavity_workload, &stokes_workload,
+                                                  &three_kernels_workload};
 enum { WORKLOADS = sizeof workloads / sizeof(void *) };
 
 /* clang-format off */
@@ -101,9 +101,11 @@ static const option_table TABLE = {ENTRIES, COUNT_OF(ENTRIES), set_option, choos
 void help_bench(void)
 {
     puts("Usage: tailloop bench [WORKLOAD...] [OPTION...]\n\n"
-         "Times every usable engine, also with its plan compiled, beside hand-written baselines, and verifies\n"
-"each result.\n"
-         "Workloads: slabs jacobi cg vcycle cavity stokes three-kernels (which needs a GPU); all by default.\n");
+         "Times every usable engine, also with its plan compiled, beside hand-written baselines, and "
+         "verifies\n"
+         "each result.\n"
+         "Workloads: slabs jacobi cg vcycle cavity stokes three-kernels (which needs a GPU); all by "
+         "default.\n");
     options_print(&TABLE);
     puts("\nExample:\n  tailloop bench jacobi --size 2048x2048");
 }
@@ -126,7 +128,7 @@ static bool settle(request *asked)
     options->gpu = options->gpu && has_gpu;
     if (options->engine != TL_ENGINE_AUTO) {
         const bool on_cpu = options->engine == TL_ENGINE_CPU || options->engine == TL_ENGINE_SERIAL ||
- (options->engine == TL_ENGINE_FASTEST && !has_gpu);
+                            (options->engine == TL_ENGINE_FASTEST && !has_gpu);
         if (tl_engine_usable(options->engine, options->device) != TL_OK)
             return refuse("the %s engine cannot run here: %s", tl_engine_name(options->engine), tl_error());
         if (!(on_cpu ? options->cpu : options->gpu))

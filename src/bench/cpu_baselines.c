@@ -220,8 +220,8 @@ int64_t cavity_by_hand(const bench_job *job, double *const *arrays)
 
 static void stress_row(double *const *arrays, int64_t first, int64_t nx)
 {
-    double *restrict p = arrays[STOKES_P], *restrict txx = arrays[STOKES_TXX], *restrict tyy = arrays[STOKES_TYY],
-                     *restrict txy = arrays[STOKES_TXY];
+    double *restrict p = arrays[STOKES_P], *restrict txx = arrays[STOKES_TXX],
+                     *restrict tyy = arrays[STOKES_TYY], *restrict txy = arrays[STOKES_TXY];
     const double *vx = arrays[STOKES_VX], *vy = arrays[STOKES_VY], *keep = arrays[STOKES_KEEP];
 #pragma omp simd
     for (int64_t i = first + 1; i < first + nx - 1; i++) {
@@ -233,15 +233,17 @@ static void stress_row(double *const *arrays, int64_t first, int64_t nx)
     }
 }
 
-static inline __attribute__((always_inline)) double momentum_row(double *const *arrays, int64_t first, int64_t nx, bool check)
+static inline __attribute__((always_inline)) double momentum_row(double *const *arrays, int64_t first,
+                                                                 int64_t nx, bool check)
 {
     double *restrict vx = arrays[STOKES_VX], *restrict vy = arrays[STOKES_VY], residual = 0;
-    const double *p = arrays[STOKES_P], *txx = arrays[STOKES_TXX], *tyy = arrays[STOKES_TYY], *txy = arrays[STOKES_TXY],
-                 *weight = arrays[STOKES_WEIGHT];
+    const double *p = arrays[STOKES_P], *txx = arrays[STOKES_TXX], *tyy = arrays[STOKES_TYY],
+                 *txy = arrays[STOKES_TXY], *weight = arrays[STOKES_WEIGHT];
 #pragma omp simd reduction(max : residual)
     for (int64_t i = first + 1; i < first + nx - 1; i++) {
         const double along_x = (txx[i] - txx[i - 1]) - (p[i] - p[i - 1]) + (txy[i + nx] - txy[i]);
-        const double along_y = (tyy[i] - tyy[i - nx]) - (p[i] - p[i - nx]) + (txy[i + 1] - txy[i]) - weight[i];
+        const double along_y =
+            (tyy[i] - tyy[i - nx]) - (p[i] - p[i - nx]) + (txy[i + 1] - txy[i]) - weight[i];
         vx[i] += STOKES_STEP * along_x;
         vy[i] += STOKES_STEP * along_y;
         if (check)
@@ -264,7 +266,8 @@ int64_t stokes_by_hand(const bench_job *job, double *const *arrays)
                 stress_row(arrays, y * nx, nx);
 #pragma omp for reduction(max : residual) nowait
             for (int64_t y = 1; y < ny - 1; y++) {
-                const double most = check ? momentum_row(arrays, y * nx, nx, true) : momentum_row(arrays, y * nx, nx, false);
+                const double most =
+                    check ? momentum_row(arrays, y * nx, nx, true) : momentum_row(arrays, y * nx, nx, false);
                 residual = most > residual ? most : residual;
             }
         }

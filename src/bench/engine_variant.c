@@ -36,8 +36,11 @@ static tl_status open_engine(variant *self)
     state *own = self->state = calloc(1, sizeof *own);
     if (!own)
         return tl_fail(TL_ERROR_MEMORY, "out of memory");
-    own->context = tl_context_create(
-        (tl_options){.engine = (tl_engine)self->which, .device = self->device, .threads = self->job.threads, .compile = self->compiled ? TL_COMPILE_ALWAYS : TL_COMPILE_NEVER});
+    own->context =
+        tl_context_create((tl_options){.engine = (tl_engine)self->which,
+                                       .device = self->device,
+                                       .threads = self->job.threads,
+                                       .compile = self->compiled ? TL_COMPILE_ALWAYS : TL_COMPILE_NEVER});
     if (!own->context)
         return tl_error_status();
     if (!self->workload->describe)

@@ -38,10 +38,17 @@ static void enter_engine(contest *all, const bench_options *options, tl_engine e
 {
     static const char *const compiled_names[] = {TL_ENGINES(COMPILED_NAME)};
     const bench_workload *work = all->workload;
-    const double updates = (double)points_of(all->job.size) * (double)all->job.iterations * (1 + work->sweeps);
-    variant entry = {.kind = &engine_variant, .name = tl_engine_name(engine), .which = (int)engine, .on_gpu = on_gpu, .is_engine = true};
-    if (!(on_gpu ? options->gpu : options->cpu && !work->needs_gpu) || (engine == TL_ENGINE_SERIAL && updates > MOST_SERIAL_UPDATES) ||
-        (engine == TL_ENGINE_PERSISTENT && work->needs_gpu) || tl_engine_usable(engine, options->device) != TL_OK)
+    const double updates =
+        (double)points_of(all->job.size) * (double)all->job.iterations * (1 + work->sweeps);
+    variant entry = {.kind = &engine_variant,
+                     .name = tl_engine_name(engine),
+                     .which = (int)engine,
+                     .on_gpu = on_gpu,
+                     .is_engine = true};
+    if (!(on_gpu ? options->gpu : options->cpu && !work->needs_gpu) ||
+        (engine == TL_ENGINE_SERIAL && updates > MOST_SERIAL_UPDATES) ||
+        (engine == TL_ENGINE_PERSISTENT && work->needs_gpu) ||
+        tl_engine_usable(engine, options->device) != TL_OK)
         return;
     enter(all, options, entry);
     entry.name = compiled_names[engine];
@@ -180,8 +187,8 @@ static tl_status hold(contest *all, int runs)
             all->failed[i] = status != TL_OK;
             all->skipped[i] = entry->compiled && status == TL_ERROR_UNAVAILABLE;
             if (all->failed[i])
-                fprintf(stderr, "tailloop: %s %s at %s: %s\n", entry->name, all->skipped[i] ? "is left out" : "failed", all->workload->name,
-                        tl_error());
+                fprintf(stderr, "tailloop: %s %s at %s: %s\n", entry->name,
+                        all->skipped[i] ? "is left out" : "failed", all->workload->name, tl_error());
         }
     return TL_OK;
 }

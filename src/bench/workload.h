@@ -74,7 +74,17 @@ void copy_by_hand(double *to, const double *from, int64_t count, int threads);
 enum { CAVITY_CHECK_EVERY = 8, CAVITY_MOST_SWEEPS = 200 };
 
 /* The same for Stokes flow. The pseudo-time step is within the limit of its waves. */
-enum { STOKES_VY, STOKES_VX, STOKES_P, STOKES_TXX, STOKES_TYY, STOKES_TXY, STOKES_KEEP, STOKES_WEIGHT, STOKES_ARRAYS };
+enum {
+    STOKES_VY,
+    STOKES_VX,
+    STOKES_P,
+    STOKES_TXX,
+    STOKES_TYY,
+    STOKES_TXY,
+    STOKES_KEEP,
+    STOKES_WEIGHT,
+    STOKES_ARRAYS
+};
 #define STOKES_MODULUS 0.3
 #define STOKES_STEP 0.48
 

@@ -44,7 +44,8 @@ typedef enum { OPTIONS(OPTION_ENUMERATOR) } option;
 
 static bool set_choice(option which, const char *text, tl_solve_options *solver)
 {
-    static const char *const methods[] = {TL_METHODS(NAME_BY_NUMBER)}, *const modes[] = {TL_COMPILE_MODES(NAME_BY_NUMBER)};
+    static const char *const methods[] = {TL_METHODS(NAME_BY_NUMBER)}, *const modes[] = {
+                                                                           TL_COMPILE_MODES(NAME_BY_NUMBER)};
     static const char *const criteria[] = {"residual", "change"}, *const precisions[] = {"f64", "f32"};
     int index = 0;
     bool known;
@@ -181,7 +182,8 @@ static bool check_together(const char *command, const request *result)
            require(result->level_count == 0 || result->inputs[INPUT_K].path,
                    "--k-map needs an array file as --k") &&
            require(!result->dot || strcmp(command, "plan") == 0, "--dot is an option of tailloop plan") &&
-           require(!result->emit.folder || strcmp(command, "plan") == 0, "--emit is an option of tailloop plan") &&
+           require(!result->emit.folder || strcmp(command, "plan") == 0,
+                   "--emit is an option of tailloop plan") &&
            require(!result->emit.architecture || result->emit.folder, "--arch needs --emit");
 }
 
@@ -190,6 +192,9 @@ bool request_parse(int argc, char **argv, request *result)
     *result = (request){.spacing_count = 1,
                         .spacing = {1},
                         .inputs[INPUT_K].number = 1,
-                        .solver = {.size = sizeof result->solver, .precision = TL_F64, .single_use = true, .compile = TL_COMPILE_AUTO}};
+                        .solver = {.size = sizeof result->solver,
+                                   .precision = TL_F64,
+                                   .single_use = true,
+                                   .compile = TL_COMPILE_AUTO}};
     return options_parse(&TABLE, argc, argv, result) && check_together(argv[0], result);
 }

@@ -17,7 +17,8 @@ static bool explain(job *work, bool json)
     }
     if (!job_read(work) || !job_set_up(work))
         return false;
-    const char *plan = emit.folder ? tl_solver_emit(work->solver, emit) : tl_solver_explain(work->solver, emit.format);
+    const char *plan =
+        emit.folder ? tl_solver_emit(work->solver, emit) : tl_solver_explain(work->solver, emit.format);
     if (!plan)
         return false;
     size_t length = strlen(plan);

@@ -89,7 +89,8 @@ static void print_summary(const job *work, const tl_solve_result *result, const 
     if (wanted->context.engine == TL_ENGINE_AUTO || wanted->context.engine == TL_ENGINE_FASTEST)
         printf(" (%s)", result->why);
     if (result->compile_seconds > 0)
-        printf("\ncompiled    %s, after %.2g s: %s", result->compiled ? "yes" : "no", result->compile_seconds, result->compile_note);
+        printf("\ncompiled    %s, after %.2g s: %s", result->compiled ? "yes" : "no", result->compile_seconds,
+               result->compile_note);
     printf("\nresult      %s\n", describe_reason(result->reason));
     printf("iterations  %" PRId64 " in %.3g s, set-up included\n", result->iterations,
            result->setup_seconds + result->seconds);

@@ -104,7 +104,8 @@ bool parse_engine(const char *text, tl_engine *engine)
 #define NAME_ALONE(name, number, text) text,
     static const char *const engines[] = {TL_ENGINES(NAME_ALONE)};
     int index = 0;
-    return parse_choice(text, engines, COUNT_OF(engines), &index) && tl_engine_from_name(engines[index], engine) == TL_OK;
+    return parse_choice(text, engines, COUNT_OF(engines), &index) &&
+           tl_engine_from_name(engines[index], engine) == TL_OK;
 }
 
 bool parse_finite(const char *text, double *value)

@@ -164,7 +164,8 @@ static bool run_and_judge(tl_solver *solver, tl_solve_result *result)
     solver->setup_seconds += tl_seconds() - start;
     tl_result run;
     tl_plan_info before;
-    if (!loop || tl_plan_describe(loop, &before) != TL_OK || !run_loop(solver, loop, &run) || !finish_cut_run(solver, &run))
+    if (!loop || tl_plan_describe(loop, &before) != TL_OK || !run_loop(solver, loop, &run) ||
+        !finish_cut_run(solver, &run))
         return false;
     *result = (tl_solve_result){.reason = (tl_solve_reason)run.reason,
                                 .iterations = run.iterations,

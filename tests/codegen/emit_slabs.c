@@ -1,4 +1,5 @@
-/* emit_slabs FOLDER  writes the slabs example's generated CUDA and its code for sm_90, and prints the plan. */
+/* emit_slabs FOLDER  writes the slabs example's generated CUDA and its code for sm_90, and prints the plan.
+ */
 #include "../../examples/slabs/slabs_loop.h"
 
 #include <stdio.h>

@@ -32,7 +32,8 @@ static void check_auto(tl_context *context)
     sweeps += RUN(problem.loop).iterations;
     CHECK(!plan_of(problem.loop).compiled);
     tl_loop_time_limit(problem.loop, 0);
-    for (double seconds = on_gpu ? 0.1 : 1; !plan_of(problem.loop).compiled && CHECK(seconds < 200); seconds *= 2) {
+    for (double seconds = on_gpu ? 0.1 : 1; !plan_of(problem.loop).compiled && CHECK(seconds < 200);
+         seconds *= 2) {
         tl_result result;
         CHECK_OK(tl_start(problem.loop));
         CHECK_EQUAL(tl_wait(problem.loop, seconds, NULL), TL_PENDING);
@@ -92,5 +93,6 @@ SCENARIO(fastest_makes_no_host_call_of_its_own, ON_CDP)
     CHECK_EQUAL(calls, 3);
     CHECK_TEXT(plan_of(problem.loop).why, "nothing was measured", "host call");
     tl_context_destroy(open);
-    CHECK_REFUSED(status_of(tl_context_create((tl_options){.measure_seconds = -1})), TL_ERROR_ARGUMENT, "measure_seconds");
+    CHECK_REFUSED(status_of(tl_context_create((tl_options){.measure_seconds = -1})), TL_ERROR_ARGUMENT,
+                  "measure_seconds");
 }

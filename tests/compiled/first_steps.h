@@ -1,4 +1,5 @@
 #include <tailloop/step.h>
+#include <tailloop/tailloop.h>
 
 #ifndef FIRST_GAIN
 #define FIRST_GAIN 1

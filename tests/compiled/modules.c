@@ -57,7 +57,8 @@ SCENARIO(a_loop_that_cannot_be_compiled_is_refused_or_runs_as_built, ON_CPU | ON
         TL_ADD_STEP(loop, affine, tl_box_of(u, 0), .u = u, .factor = 1, .amount = 1);
     tl_loop_repeat(loop, 1);
     tl_loop_compile(loop, TL_COMPILE_ALWAYS);
-    CHECK_REFUSED(tl_run(loop, NULL), TL_ERROR_UNSUPPORTED, "cannot be compiled", serial ? "serial" : "2001 steps");
+    CHECK_REFUSED(tl_run(loop, NULL), TL_ERROR_UNSUPPORTED, "cannot be compiled",
+                  serial ? "serial" : "2001 steps");
     tl_loop_compile(loop, TL_COMPILE_AUTO);
     RUN(loop);
     CHECK_FIELD(u, constant_array(3, 2001));

@@ -8,8 +8,16 @@ enum { WIDE = 131, HIGH = 67, POINTS = WIDE * HIGH };
 /* Two implicit steps in time, each after a step that adds 1. */
 static void take_steps(tl_context *context, tl_compile compile, double *u)
 {
-    const tl_problem problem = {.size = sizeof problem, .points = {WIDE, HIGH}, .spacing = {1, 1}, .k.array = random_array(POINTS, 3), .c.number = 1};
-    const tl_solve_options options = {.size = sizeof options, .method = TL_METHOD_CG, .stop = TL_BY_COUNT, .max_iterations = 3, .context = context};
+    const tl_problem problem = {.size = sizeof problem,
+                                .points = {WIDE, HIGH},
+                                .spacing = {1, 1},
+                                .k.array = random_array(POINTS, 3),
+                                .c.number = 1};
+    const tl_solve_options options = {.size = sizeof options,
+                                      .method = TL_METHOD_CG,
+                                      .stop = TL_BY_COUNT,
+                                      .max_iterations = 3,
+                                      .context = context};
     tl_solver *solver = tl_solver_create(&problem, &options);
     tl_field *field = field_from(context, (tl_shape){.x = WIDE, .y = HIGH}, random_array(POINTS, 4));
     tl_loop *time = tl_loop_create(context, "time");

@@ -3,15 +3,16 @@
 
 #include <stdio.h>
 
-static const char TEXT[] = "\xef\xbb\xbf/* \"?\?/ caf\xc3\xa9 */\r\n"
-                           "typedef struct pair { int low, high; } pair;\r\n"
-                           "TL_STEP(ramp, TL_UPDATE(long long, u), TL_VALUE(int8_t, slope), TL_VALUE(pair, ends), \\\r\n"
-                           "        TL_ITERATION(n), TL_SUM(total))\r\n"
-                           "{\r\n"
-                           "    TL_AT(u) += slope * TL_X + (n ? ends.high : ends.low);\r\n"
-                           "    TL_REDUCE(total, TL_AT(u));\r\n"
-                           "}\r\n"
-                           "TL_MODULE(ramps, ramp); // no line break follows";
+static const char TEXT[] =
+    "\xef\xbb\xbf/* \"?\?/ caf\xc3\xa9 */\r\n"
+    "typedef struct pair { int low, high; } pair;\r\n"
+    "TL_STEP(ramp, TL_UPDATE(long long, u), TL_VALUE(int8_t, slope), TL_VALUE(pair, ends), \\\r\n"
+    "        TL_ITERATION(n), TL_SUM(total))\r\n"
+    "{\r\n"
+    "    TL_AT(u) += slope * TL_X + (n ? ends.high : ends.low);\r\n"
+    "    TL_REDUCE(total, TL_AT(u));\r\n"
+    "}\r\n"
+    "TL_MODULE(ramps, ramp); // no line break follows";
 
 typedef struct ramp {
     const tl_step *step;
@@ -24,7 +25,8 @@ static ramp ramp_create(tl_context *context)
 {
     static const int ends[] = {5, 70};
     ramp made = {tl_steps_find(tl_steps_create(context, "ramp\".txt", TEXT), "ramp"),
-                 tl_field_create(context, TL_I64, (tl_shape){.x = LARGE}), .loop = tl_loop_create(context, NULL)};
+                 tl_field_create(context, TL_I64, (tl_shape){.x = LARGE}),
+                 .loop = tl_loop_create(context, NULL)};
     made.arguments[0] = (tl_named){"total", .scalar = tl_scalar_create(context, 0)};
     made.arguments[1] = (tl_named){"u", .field = made.u};
     made.arguments[2] = (tl_named){"slope", .number = -3};
@@ -54,19 +56,22 @@ SCENARIO(a_mistake_is_reported_at_its_own_line, ON_CPU)
                                      {"    TL_AT(u) = unknown(1);", "unknown"}};
     for (size_t i = 0; i < COUNT_OF(bodies); i++) {
         char *text = scratch(200);
-        snprintf(text, 200, "TL_STEP(one, TL_WRITE(double, u))\n{\n%s\n}\nTL_MODULE(all, one);\n", bodies[i][0]);
-        CHECK_REFUSED(status_of(tl_steps_create(context, "mine.h", text)), TL_ERROR_STEP, "mine.h:3:", bodies[i][1]);
+        snprintf(text, 200, "TL_STEP(one, TL_WRITE(double, u))\n{\n%s\n}\nTL_MODULE(all, one);\n",
+                 bodies[i][0]);
+        CHECK_REFUSED(status_of(tl_steps_create(context, "mine.h", text)), TL_ERROR_STEP,
+                      "mine.h:3:", bodies[i][1]);
     }
 }
 
 SCENARIO(a_failure_reaches_a_program_that_checks_only_the_run, ON_CPU)
 {
     tl_loop *loop = tl_loop_create(context, NULL);
-    tl_loop_add_named(loop, tl_steps_find(tl_steps_create(context, "mine.h", "\n\nnonsense"), "one"), TL_ONE_POINT,
-                      &(tl_named){.name = "u"}, 1);
+    tl_loop_add_named(loop, tl_steps_find(tl_steps_create(context, "mine.h", "\n\nnonsense"), "one"),
+                      TL_ONE_POINT, &(tl_named){.name = "u"}, 1);
     tl_loop_repeat(loop, 1);
     CHECK_REFUSED(tl_run(loop, NULL), TL_ERROR_STEP, "mine.h:3");
-    CHECK_REFUSED(status_of(tl_steps_find(tl_steps_create(context, "ramp\".txt", TEXT), "slope")), TL_ERROR_ARGUMENT, "TL_MODULE", "\"slope\"");
+    CHECK_REFUSED(status_of(tl_steps_find(tl_steps_create(context, "ramp\".txt", TEXT), "slope")),
+                  TL_ERROR_ARGUMENT, "TL_MODULE", "\"slope\"");
     CHECK_REFUSED(status_of(tl_steps_create(context, "mine.h", NULL)), TL_ERROR_ARGUMENT, "text");
 }
 
@@ -88,8 +93,8 @@ SCENARIO(a_wrong_argument_is_named, ON_CPU)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         ramp made = ramp_create(context);
         made.arguments[cases[i].place] = cases[i].given;
-        CHECK_REFUSED(tl_loop_add_named(made.loop, made.step, TL_ONE_POINT, made.arguments, cases[i].count), TL_ERROR_ARGUMENT,
-                      cases[i].words[0], cases[i].words[1]);
+        CHECK_REFUSED(tl_loop_add_named(made.loop, made.step, TL_ONE_POINT, made.arguments, cases[i].count),
+                      TL_ERROR_ARGUMENT, cases[i].words[0], cases[i].words[1]);
         CHECK_REFUSED(tl_plan(made.loop), TL_ERROR_ARGUMENT, cases[i].words[1]);
     }
 }

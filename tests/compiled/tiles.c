@@ -18,7 +18,8 @@ SCENARIO(several_sweeps_in_a_launch_leave_both_buffers_right, ON_DEVICE_DRIVEN)
         plate problem = compiled_plate(card);
         const void *held = tl_field_data(problem.u);
         for (int64_t sweeps = 29; sweeps <= 31; sweeps++) {
-            tl_loop_until(problem.loop, problem.change, (tl_stop){.max_iterations = sweeps, .check_every = 25});
+            tl_loop_until(problem.loop, problem.change,
+                          (tl_stop){.max_iterations = sweeps, .check_every = 25});
             CHECK_TEXT(tl_plan_explain(problem.loop, TL_FORMAT_TEXT), "with halos");
             const tl_result result = RUN(problem.loop);
             CHECK_SAME(result.value, plate_sweep(&problem, sweeps));
@@ -49,4 +50,34 @@ SCENARIO(fields_keep_their_data_when_the_plan_goes, ON_CDP)
     plate_sweep(&problem, 3);
     CHECK_FIELD(problem.u, problem.expected);
     CHECK_FIELD(problem.next, problem.spare);
+}
+
+typedef struct holder {
+    tl_field *field;
+    const void *address;
+} holder;
+
+static int has_moved(const tl_call *call)
+{
+    const holder *own = call->user;
+    return tl_field_data(own->field) != own->address;
+}
+
+/* Its user swaps neither field, and so may use the address that it has always had. */
+SCENARIO(a_host_call_finds_a_field_at_its_own_address, ON_CDP | ON_GRAPH)
+{
+    plate problem = compiled_plate(context);
+    holder own = {problem.u, tl_field_data(problem.u)};
+    tl_loop *loop = tl_loop_create(context, "there and back");
+    TL_ADD_STEP(loop, relax, tl_box_of(problem.u, 1), .u = problem.u, .next = problem.next,
+                .change = tl_loop_scalar(loop, 0));
+    TL_ADD_STEP(loop, relax, tl_box_of(problem.u, 1), .u = problem.next, .next = problem.u,
+                .change = problem.change);
+    tl_loop_call(loop, NULL, has_moved, &own);
+    tl_loop_repeat(loop, 3);
+    tl_loop_compile(loop, TL_COMPILE_ALWAYS);
+    CHECK_TEXT(tl_plan_explain(loop, TL_FORMAT_TEXT), "relax; relax", "with halos");
+    RUN(loop);
+    CHECK_SAME(value_of(problem.change), plate_sweep(&problem, 6));
+    CHECK_FIELD(problem.u, problem.expected);
 }

@@ -16,7 +16,9 @@ SCENARIO(two_tunings_of_one_loop_are_alive_at_once_and_give_the_same_bits, ON_PL
         tuning.fuses = i == 0;
         tuning.multiprocessors = i == 0 ? context->multiprocessors : 1;
         made = CHECK_OK(tl_make_schedule(problem.loop, tuning, &schedules[i])) &&
-               CHECK_OK(tl_make_executable(schedules[i], context->class, tl_begin_compiling(TL_COMPILE_NEVER, schedules[i]), NULL, &executables[i]));
+               CHECK_OK(tl_make_executable(schedules[i], context->class,
+                                           tl_begin_compiling(TL_COMPILE_NEVER, schedules[i]), NULL,
+                                           &executables[i]));
     }
     CHECK(made && schedules[0]->groups.count < schedules[1]->groups.count);
     for (int turn = 0; made && turn < 4; turn++) {

@@ -173,7 +173,10 @@ static void add_items(struct world *world, scope place)
     }
 }
 
-enum { STENCILS = 1 << STEP_blend | 1 << STEP_smooth | 1 << STEP_lean | 1 << STEP_drive | 1 << STEP_measure | 1 << STEP_exchange | 1 << STEP_diffuse };
+enum {
+    STENCILS = 1 << STEP_blend | 1 << STEP_smooth | 1 << STEP_lean | 1 << STEP_drive | 1 << STEP_measure |
+               1 << STEP_exchange | 1 << STEP_diffuse
+};
 
 void world_build(struct world *world, tl_context *context, uint64_t seed, grid_size size, FILE *story)
 {
@@ -188,9 +191,11 @@ void world_build(struct world *world, tl_context *context, uint64_t seed, grid_s
         world->has[SWAPS] = world->has[FEW_FIELDS] = true;
         world->has[TWO_MODULES] = one_in(world, 2);
         world->has[NESTING] = world->has[ALIASES] = false;
-        for (const feature *rare = (const feature[]){WRAPPED, BOXES, VIEWS, BLOCKS, FEATURES}; *rare != FEATURES; rare++)
+        for (const feature *rare = (const feature[]){WRAPPED, BOXES, VIEWS, BLOCKS, FEATURES};
+             *rare != FEATURES; rare++)
             world->has[*rare] = one_in(world, 3);
-        world->steps = (STENCILS & world->steps & next_random(&world->random)) | 1U << (one_in(world, 2) ? STEP_smooth : STEP_lean);
+        world->steps = (STENCILS & world->steps & next_random(&world->random)) |
+                       1U << (one_in(world, 2) ? STEP_smooth : STEP_lean);
     }
     add_random_fields(world, size);
     copy_fields(world);

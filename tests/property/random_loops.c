@@ -3,7 +3,8 @@
  *     TAILLOOP_PROPERTY_LOOPS   how many small loops to draw
  *     TAILLOOP_PROPERTY_SEED    the seed of the first; the others count up from it
  *     TAILLOOP_PROPERTY_LARGE   one large loop, which is far slower to test, for so many small ones
- *     TAILLOOP_PROPERTY_COMPILED  how many loops to draw for each engine's compiled plans, which are slower still */
+ *     TAILLOOP_PROPERTY_COMPILED  how many loops to draw for each engine's compiled plans, which are slower
+ * still */
 #include "world.h"
 
 #include <inttypes.h>
@@ -141,7 +142,7 @@ static bool check_loop(tl_engine engine, uint64_t seed, grid_size size, tl_compi
                                 .threads = 1 + (int)(choice % 4),
                                 .vector_bits = 128 << choice % 3,
                                 .no_fusion = choice % 11 == 0,
- .compile = compile};
+                                .compile = compile};
     /* A GPU's launches depend on the card, and on how much one block takes. */
     const char *small_rounds[] = {"", "", "", "2", "300"};
     setenv("TAILLOOP_SMALL_ROUNDS", small_rounds[choice % 5], 1);
@@ -165,7 +166,8 @@ static void check_loops(tl_context *context, grid_size size, uint64_t stride)
 {
     const uint64_t first = (uint64_t)setting("TAILLOOP_PROPERTY_SEED", 1);
     const uint64_t end = first + (uint64_t)setting("TAILLOOP_PROPERTY_LOOPS", 1000);
-    for (uint64_t seed = first; seed < end && check_loop(info_of(context).engine, seed, size, TL_COMPILE_NEVER);)
+    for (uint64_t seed = first;
+         seed < end && check_loop(info_of(context).engine, seed, size, TL_COMPILE_NEVER);)
         seed += stride;
 }
 
@@ -194,7 +196,9 @@ SCENARIO(when_compiled, ON_PLANNED)
     const uint64_t end = first + (uint64_t)setting("TAILLOOP_PROPERTY_COMPILED", info.on_gpu ? 10 : 24);
     plans_with_halos = 0;
     for (uint64_t seed = first; seed < end; seed++)
-        if (!check_loop(info.engine, seed, info.on_gpu ? on_gpu[seed % COUNT_OF(on_gpu)] : on_cpu[seed % COUNT_OF(on_cpu)], TL_COMPILE_ALWAYS))
+        if (!check_loop(info.engine, seed,
+                        info.on_gpu ? on_gpu[seed % COUNT_OF(on_gpu)] : on_cpu[seed % COUNT_OF(on_cpu)],
+                        TL_COMPILE_ALWAYS))
             return;
     printf("%d of %d plans had halos\n", plans_with_halos, (int)(end - first));
     CHECK(plans_with_halos > 0 || !info.on_gpu || end - first < 10);

@@ -25,7 +25,8 @@ typedef enum feature {
     FEATURES
 } feature;
 
-/* The last also means a few stencils, run often with rare checks, which is what can share tiles with halos. */
+/* The last also means a few stencils, run often with rare checks, which is what can share tiles with halos.
+ */
 typedef enum grid_size { WITHIN_ONE_BLOCK, PAST_ONE_BLOCK, PAST_THE_CACHE, IN_TILES } grid_size;
 
 typedef struct world_field {
@@ -49,7 +50,7 @@ struct world {
     FILE *story; /* describes what is drawn, unless it is NULL */
     bool has[FEATURES];
     int64_t patience; /* multiplies the counts of iterations */
-    uint64_t steps; /* a bit for each step that may be drawn */
+    uint64_t steps;   /* a bit for each step that may be drawn */
     int64_t size[3], components;
     /* Steps use the first `usable` fields, and the first `swappable` are alike. The rest back wrapped ones.
      */

@@ -100,10 +100,10 @@ tl_status tl_device_describe(int device, tl_device_info *info);
 typedef struct tl_options {
     tl_engine engine;
     int device;
-    void *stream;    /* a cudaStream_t of yours (cudaStreamLegacy for the default one); NULL makes one */
-    int threads;     /* of the cpu engine; 0 is every core that the process may use */
-    int vector_bits; /* the widest CPU vectors to use: 128, 256 or 512; 0 is the widest there is */
-    bool no_fusion;  /* one launch for each step */
+    void *stream;       /* a cudaStream_t of yours (cudaStreamLegacy for the default one); NULL makes one */
+    int threads;        /* of the cpu engine; 0 is every core that the process may use */
+    int vector_bits;    /* the widest CPU vectors to use: 128, 256 or 512; 0 is the widest there is */
+    bool no_fusion;     /* one launch for each step */
     tl_compile compile; /* whether the plans of its loops are compiled at run time */
     double measure_seconds; /* that TL_ENGINE_FASTEST spends on one plan; 0 is the default */
 } tl_options;
@@ -221,8 +221,9 @@ tl_status tl_loop_remember(tl_loop *loop, const void *adder, tl_status status);
     } while (0)
 tl_status tl_loop_add_step(tl_loop *loop, const tl_step *step, tl_box box, const void *bindings);
 
-/* Steps from the text of a steps file, which includes no file of yours. It needs the C compiler, whose messages
- * call the text `name`. They live as long as the context, and on a GPU their plans are always compiled. */
+/* Steps from the text of a steps file, which includes no file of yours. It needs the C compiler, whose
+ * messages call the text `name`. They live as long as the context, and on a GPU their plans are always
+ * compiled. */
 tl_steps *tl_steps_create(tl_context *context, const char *name, const char *text);
 const tl_step *tl_steps_find(const tl_steps *steps, const char *name);
 
@@ -238,7 +239,8 @@ typedef struct tl_named {
 } tl_named;
 
 /* Adds any step, with its arguments named at run time. */
-tl_status tl_loop_add_named(tl_loop *loop, const tl_step *step, tl_box box, const tl_named *arguments, size_t count);
+tl_status tl_loop_add_named(tl_loop *loop, const tl_step *step, tl_box box, const tl_named *arguments,
+                            size_t count);
 
 /* From here on each of the two fields names the other's data. They need the same type, shape and padding. */
 tl_status tl_loop_swap(tl_loop *loop, tl_field *first, tl_field *second);
@@ -312,7 +314,8 @@ tl_status tl_plan(tl_loop *loop);
 /* The launches, the steps in each, and what forced each cut. Valid until the loop is next used. */
 const char *tl_plan_explain(tl_loop *loop, tl_format format);
 
-/* The strings are valid until the loop is next used. Under TL_COMPILE_AUTO a run may change the last three. */
+/* The strings are valid until the loop is next used. Under TL_COMPILE_AUTO a run may change the last three.
+ */
 typedef struct tl_plan_info {
     tl_engine engine;
     const char *why; /* this engine was chosen */

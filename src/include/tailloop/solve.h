@@ -159,7 +159,8 @@ typedef struct tl_solve_result {
     double seconds;       /* of the loop */
     double setup_seconds; /* of all that prepared it since the last run */
     int64_t host_launches, device_launches, passes; /* as in tl_result */
-    /* As in tl_plan_info. The time of compiling is part of setup_seconds, also where it fell within the run. */
+    /* As in tl_plan_info. The time of compiling is part of setup_seconds, also where it fell within the run.
+     */
     tl_engine engine;
     bool compiled;
     double compile_seconds;

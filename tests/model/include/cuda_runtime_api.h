@@ -91,8 +91,9 @@ cudaError_t cudaLaunchCooperativeKernel(const void *function, dim3 grid, dim3 bl
                                         size_t dynamic_shared, cudaStream_t stream);
 
 /* The options, which the model ignores, are of enumerations in CUDA. */
-cudaError_t cudaLibraryLoadData(cudaLibrary_t *library, const void *code, void *jit_options, void **jit_values,
-                                unsigned int jit_count, void *options, void **values, unsigned int count);
+cudaError_t cudaLibraryLoadData(cudaLibrary_t *library, const void *code, void *jit_options,
+                                void **jit_values, unsigned int jit_count, void *options, void **values,
+                                unsigned int count);
 cudaError_t cudaLibraryGetKernel(cudaKernel_t *kernel, cudaLibrary_t library, const char *name);
 cudaError_t cudaLibraryUnload(cudaLibrary_t library);
 

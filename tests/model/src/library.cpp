@@ -1,4 +1,5 @@
-/* Code that is loaded at run time. The model's toolkit links a shared object, and writes its size before it. */
+/* Code that is loaded at run time. The model's toolkit links a shared object, and writes its size before it.
+ */
 #include <cstdio>
 #include <cstring>
 #include <dlfcn.h>
@@ -9,15 +10,16 @@
 
 using namespace device_model;
 
-cudaError_t cudaLibraryLoadData(cudaLibrary_t *library, const void *code, void *, void **, unsigned int, void *,
-                                void **, unsigned int)
+cudaError_t cudaLibraryLoadData(cudaLibrary_t *library, const void *code, void *, void **, unsigned int,
+                                void *, void **, unsigned int)
 {
     return runtime_call([&] {
         uint64_t size;
         std::memcpy(&size, code, sizeof size);
         std::string path = P_tmpdir "/device-model-XXXXXX";
         const int file = mkstemp(path.data());
-        const bool written = write(file, static_cast<const char *>(code) + sizeof size, size) == ssize_t(size);
+        const bool written =
+            write(file, static_cast<const char *>(code) + sizeof size, size) == ssize_t(size);
         close(file);
         void *loaded = written ? dlopen(path.c_str(), RTLD_NOW) : nullptr;
         unlink(path.c_str());

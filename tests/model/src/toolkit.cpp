@@ -1,7 +1,7 @@
 /* The model's NVRTC and nvJitLink, which build the same text with the C++ compiler.
  *
- * With TAILLOOP_MODEL_REAL_TOOLKIT set, the real two must build it as well. They need no card. An object is then
- * the model's, followed by the real one. */
+ * With TAILLOOP_MODEL_REAL_TOOLKIT set, the real two must build it as well. They need no card. An object is
+ * then the model's, followed by the real one. */
 #include <cstdint>
 #include <cstring>
 #include <dlfcn.h>
@@ -45,8 +45,10 @@ struct Job {
 
     int run(const std::string &arguments)
     {
-        const std::string command = "cd '" + folder.string() + "' && '" MODEL_COMPILER "' " + arguments + inputs + " -o out >log 2>&1";
-        const int status = std::system(command.c_str()); // NOLINT(cert-env33-c): every word is the model's own
+        const std::string command = "cd '" + folder.string() + "' && '" MODEL_COMPILER "' " + arguments +
+                                    inputs + " -o out >log 2>&1";
+        const int status =
+            std::system(command.c_str()); // NOLINT(cert-env33-c): every word is the model's own
         const std::string bytes = read("out");
         const uint64_t size = bytes.size();
         output = std::string(reinterpret_cast<const char *>(&size), sizeof size) + bytes;
@@ -63,8 +65,12 @@ bool with_real()
 template <class... Arguments> int call_real(const std::string &name, Arguments... arguments)
 {
     const bool links = name.rfind("nvrtc", 0) != 0;
-    void *library = dlopen(links ? REAL_FOLDER "/libnvJitLink.so." REAL_MAJOR : REAL_FOLDER "/libnvrtc.so." REAL_MAJOR, RTLD_NOW);
-    void *function = library ? dlsym(library, (links ? "__nvJitLink" + name + "_" REAL_MAJOR "_0" : name).c_str()) : nullptr;
+    void *library =
+        dlopen(links ? REAL_FOLDER "/libnvJitLink.so." REAL_MAJOR : REAL_FOLDER "/libnvrtc.so." REAL_MAJOR,
+               RTLD_NOW);
+    void *function = library
+                         ? dlsym(library, (links ? "__nvJitLink" + name + "_" REAL_MAJOR "_0" : name).c_str())
+                         : nullptr;
     if (!function) {
         std::fprintf(stderr, "the real toolkit is missing: %s\n", dlerror());
         std::abort();
@@ -85,33 +91,35 @@ std::string take_real(const Job &job, const std::string &name)
 } // namespace
 
 #define OFFERED extern "C" __attribute__((visibility("default"))) int
-#define GETTERS(size_name, name, member)                         \
-    OFFERED size_name(Job *job, size_t *size)                    \
-    {                                                            \
-        *size = job->member.size();                              \
-        return 0;                                                \
-    }                                                            \
-    OFFERED name(Job *job, char *bytes)                          \
-    {                                                            \
-        job->member.copy(bytes, job->member.size());             \
-        return 0;                                                \
+#define GETTERS(size_name, name, member)             \
+    OFFERED size_name(Job *job, size_t *size)        \
+    {                                                \
+        *size = job->member.size();                  \
+        return 0;                                    \
+    }                                                \
+    OFFERED name(Job *job, char *bytes)              \
+    {                                                \
+        job->member.copy(bytes, job->member.size()); \
+        return 0;                                    \
     }
 
 /* The model has the real C library. */
-OFFERED nvrtcCreateProgram(Job **job, const char *text, const char *name, int count, const char *const *headers,
-                           const char *const *names)
+OFFERED nvrtcCreateProgram(Job **job, const char *text, const char *name, int count,
+                           const char *const *headers, const char *const *names)
 {
     *job = new Job;
     for (int i = 0; i < count; i++)
         if (std::strcmp(headers[i], "#include <compiled/libc.h>\n") != 0)
             (*job)->write(names[i], headers[i]);
     (*job)->inputs = std::string(" ") + name;
-    return with_real() ? call_real("nvrtcCreateProgram", &(*job)->real, text, name, count, headers, names) : 0;
+    return with_real() ? call_real("nvrtcCreateProgram", &(*job)->real, text, name, count, headers, names)
+                       : 0;
 }
 
 OFFERED nvrtcCompileProgram(Job *job, int count, const char *const *options)
 {
-    std::string arguments = "-std=c++17 -Og -w -pipe -fPIC -fvisibility=hidden -fdata-sections -ffp-contract=off -fno-strict-aliasing "
+    std::string arguments = "-std=c++17 -Og -w -pipe -fPIC -fvisibility=hidden -fdata-sections "
+                            "-ffp-contract=off -fno-strict-aliasing "
                             "-I'" MODEL_FOLDER "/include' -I. -include cuda_runtime.h -c -x c++";
     for (int i = 0; i < count; i++)
         arguments += std::strncmp(options[i], "-D", 2) == 0 ? std::string(" ") + options[i] : "";

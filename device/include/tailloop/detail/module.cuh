@@ -163,13 +163,13 @@ __global__ void __launch_bounds__(TL_BLOCK_THREADS) tl_persistent(const tl_progr
 /* Defines the tl_gpu_code `name`. Drivers reach the steps through Called, and wide launches through Fused.
  * The last two arguments are the addresses of the steps' own kernels. */
 #define TL_GPU_CODE(name, Called, Fused, Scalars, count, solo_on_host, solo_on_device)                  \
-    static const void *const name##_on_host[] = {TL_RELAUNCHER_OF(Called, Scalars),                              \
-                                                 TL_HOST_ADDRESS(tl_graph_driver<Called, Scalars>),              \
+    static const void *const name##_on_host[] = {TL_RELAUNCHER_OF(Called, Scalars),                     \
+                                                 TL_HOST_ADDRESS(tl_graph_driver<Called, Scalars>),     \
                                                  TL_HOST_ADDRESS(tl_persistent<Called, Scalars>),       \
                                                  TL_HOST_ADDRESS(tl_any_stage<Fused, Scalars>),         \
                                                  TL_HOST_ADDRESS(tl_one_group<Fused, Scalars>),         \
                                                  solo_on_host};                                         \
-    TL_LISTER(name##_lister, TL_LAUNCHABLE(tl_relauncher<Called, Scalars>), NULL, NULL,                          \
+    TL_LISTER(name##_lister, TL_LAUNCHABLE(tl_relauncher<Called, Scalars>), NULL, NULL,                 \
               TL_LAUNCHABLE(tl_any_stage<Fused, Scalars>), TL_LAUNCHABLE(tl_one_group<Fused, Scalars>), \
               solo_on_device)                                                                           \
     extern "C" const tl_gpu_code name = {TL_FIRST_SOLO + (count), name##_on_host,                       \

@@ -57,12 +57,16 @@ template <typename Element> static __device__ __forceinline__ Element *tl_in_glo
 
 /* Starts a copy from global to shared memory. Since Ampere it needs no register, so a thread can have all its
  * copies in flight at once. They have arrived after tl_await_copies(). */
-template <typename Element> static __device__ __forceinline__ void tl_start_copy(Element *to, const Element *from)
+template <typename Element>
+static __device__ __forceinline__ void tl_start_copy(Element *to, const Element *from)
 {
 #if __CUDA_ARCH__ >= 800
     if constexpr (sizeof(Element) >= 4)
         asm volatile("cp.async.ca.shared.global [%0], [%1], %2;"
-                     : : "r"((uint32_t)__cvta_generic_to_shared(to)), "l"(__cvta_generic_to_global(from)), "n"(sizeof(Element)) : "memory");
+                     :
+                     : "r"((uint32_t)__cvta_generic_to_shared(to)), "l"(__cvta_generic_to_global(from)),
+                       "n"(sizeof(Element))
+                     : "memory");
     else
 #endif
         *to = *from;

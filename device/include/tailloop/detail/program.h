@@ -143,7 +143,8 @@ typedef struct tl_loop_layout {
     int32_t flag_is_shared; /* a kernel or a step may set the flag */
     int32_t lazy;           /* some of its tasks are */
     int32_t most_repeats, period;
-    int32_t rare; /* the position behind a launch that repeats and its swaps, where only every-blocks follow */
+    int32_t
+        rare; /* the position behind a launch that repeats and its swaps, where only every-blocks follow */
     int32_t history_slots;
     const double *value, *reference;
     tl_board *board;

@@ -188,10 +188,11 @@ TL_INLINE int64_t tl_end_of_run(int64_t from, int64_t end, int live, int vector)
 #define TL_OFFER_STEP(module, step)
 #endif
 
-#define TL_CPU_MODULE(name, ...)                                              \
-    enum { TL_EACH(TL_NUMBER_STEP, name, __VA_ARGS__) };                      \
-    static const tl_module tl_module_##name = {#name, &tl_gpu_module_##name, TL_STEPS_TEXT, TL_GIVEN_AS_TEXT}; \
-    TL_EACH(TL_DESCRIBE_STEP, name, __VA_ARGS__) \
+#define TL_CPU_MODULE(name, ...)                                                            \
+    enum { TL_EACH(TL_NUMBER_STEP, name, __VA_ARGS__) };                                    \
+    static const tl_module tl_module_##name = {#name, &tl_gpu_module_##name, TL_STEPS_TEXT, \
+                                               TL_GIVEN_AS_TEXT};                           \
+    TL_EACH(TL_DESCRIBE_STEP, name, __VA_ARGS__)                                            \
     TL_EACH(TL_OFFER_STEP, name, __VA_ARGS__)
 
 #endif

@@ -87,10 +87,10 @@
     TL_INLINE void tl_body_##name(TL_UNUSED const tl_point tl_here TL_FOR(TL_TAKE, __VA_ARGS__))
 
 /* The braces that follow TL_STEP become the body's definition. TL_RUNNERS is the loop around it. */
-#define TL_DEFINE_STEP(name, ...)           \
-    TL_EXTERN const tl_step tl_step_##name; \
+#define TL_DEFINE_STEP(name, ...)            \
+    TL_EXTERN const tl_step tl_step_##name;  \
     TL_BINDINGS_AND_BODY(name, __VA_ARGS__); \
-    TL_RUNNERS(name, __VA_ARGS__)           \
+    TL_RUNNERS(name, __VA_ARGS__)            \
     TL_BODY(name, __VA_ARGS__)
 
 /* The same with no loop and no description. */

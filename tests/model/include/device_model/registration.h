@@ -9,7 +9,8 @@
 #include <utility>
 
 /* From shared_memory.ld. Each link has its own. */
-extern "C" __attribute__((visibility("hidden"))) std::uint64_t device_model_shared_begin[], device_model_shared_end[];
+extern "C" __attribute__((visibility("hidden"))) std::uint64_t device_model_shared_begin[],
+    device_model_shared_end[];
 
 namespace device_model
 {
@@ -83,9 +84,13 @@ template <auto Kernel, class... Arguments> struct Thunk<Kernel, void (*)(Argumen
 template <auto Kernel> void *device_address(const char *name)
 {
     using Type = Thunk<Kernel>;
-    static void *const address =
-        register_kernel({name, reinterpret_cast<const void *>(Kernel), Type::call, Type::layout.parameters,
-                         Type::count, Type::layout.parameters[Type::count].offset, {device_model_shared_begin, device_model_shared_end}});
+    static void *const address = register_kernel({name,
+                                                  reinterpret_cast<const void *>(Kernel),
+                                                  Type::call,
+                                                  Type::layout.parameters,
+                                                  Type::count,
+                                                  Type::layout.parameters[Type::count].offset,
+                                                  {device_model_shared_begin, device_model_shared_end}});
     return address;
 }
 

@@ -8,8 +8,9 @@
 
 #define TL_HOST_ADDRESS(...) (::device_model::host_address<(__VA_ARGS__)>(#__VA_ARGS__))
 #define TL_DEVICE_ADDRESS(...) (::device_model::device_address<(__VA_ARGS__)>(#__VA_ARGS__))
-#define TL_OFFER_KERNEL(name) \
-    extern "C" __attribute__((visibility("default"))) const void *const offered_##name = TL_HOST_ADDRESS(name);
+#define TL_OFFER_KERNEL(name)                                                            \
+    extern "C" __attribute__((visibility("default"))) const void *const offered_##name = \
+        TL_HOST_ADDRESS(name);
 
 static inline int32_t tl_load_acquire(const int32_t *word)
 {
