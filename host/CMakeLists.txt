@@ -13,7 +13,7 @@ tl_add_library(tailloop_core
         planner/lower.c planner/nodes.c planner/passes.c planner/place.c planner/shadows.c planner/survey.c
         planner/tiling.c planner/wording.c
         compiler/cache.c compiler/cases.c compiler/cc.c compiler/disk.c compiler/fusion.c compiler/generate.c
-        compiler/operands.c compiler/point.c compiler/policy.c compiler/sources.c compiler/target_cpu.c
+        compiler/lines.c compiler/operands.c compiler/point.c compiler/policy.c compiler/sources.c compiler/target_cpu.c
         compiler/target_gpu.c compiler/target_halo.c compiler/text_steps.c compiler/units.c library_files.c
         engines/batch.c engines/cpu.c engines/cpu_code.c engines/cpu_memory.c engines/cpu_walk.c engines/executable.c
         engines/fold.c engines/queue.c engines/serial.c engines/sweep.c engines/team.c

@@ -8,7 +8,7 @@
 #ifndef TAILLOOP_COMPILER_GENERATOR_H
 #define TAILLOOP_COMPILER_GENERATOR_H
 
-#include "generate.h"
+#include "planner/schedule.h"
 #include "units.h"
 
 enum { TL_MOST_FUSED = 256 };

@@ -1,6 +1,7 @@
 /* The CUDA target: a kernel for each wide launch, and a driver that calls the small stages. In the persistent
  * engine the driver holds the launches too. */
 #include "generator.h"
+#include "kernel_names.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -103,12 +103,12 @@ static bool seams_pay(const tl_batch *batch, const tl_outline *largest, int axis
            (double)(depth * depth) / 2 * slice <= THREAD_WORK + fetching * (double)band * slice;
 }
 
-static bool may_join(const tl_batch *batch, const tl_outline *outline, const int64_t skew[3])
+static bool may_join(const tl_batch *batch, const tl_outline *outline, int64_t work, const int64_t skew[3])
 {
     const bool leads = outline->points > batch->largest->points;
     const tl_outline *largest = leads ? outline : batch->largest;
     const int axis = tl_split_axis(&largest->bounds, batch->threads);
-    const int parts = tl_parts_for(&largest->bounds, axis, batch->threads, batch->work + outline->work);
+    const int parts = tl_parts_for(&largest->bounds, axis, batch->threads, batch->work + work);
     const int64_t deepest = tl_greatest(batch->skew[axis], skew[axis]);
     if (batch->count == TL_BATCH_GROUPS || deepest > (axis == 0 ? VECTOR_POINTS : 1) * (int64_t)DEEPEST_SKEW)
         return false;
@@ -119,6 +119,7 @@ static bool may_join(const tl_batch *batch, const tl_outline *outline, const int
 bool tl_batch_add(tl_batch *batch, int32_t group, int32_t depth, const tl_frame *frame)
 {
     const tl_outline *outline = &batch->executable->schedule->outlines.items[group];
+    const int64_t work = outline->work * frame->repeats;
     int64_t skew[3] = {0, 0, 0};
     if (batch->count == 0) {
         batch->number++;
@@ -128,7 +129,7 @@ bool tl_batch_add(tl_batch *batch, int32_t group, int32_t depth, const tl_frame 
         batch->hull = outline->bounds;
     } else {
         find_skew(batch, outline, frame, skew);
-        if (!may_join(batch, outline, skew))
+        if (!may_join(batch, outline, work, skew))
             return false;
         batch->hull = tl_hull(&batch->hull, &outline->bounds);
     }
@@ -142,7 +143,7 @@ bool tl_batch_add(tl_batch *batch, int32_t group, int32_t depth, const tl_frame 
         entry->skew[axis] = skew[axis];
         batch->skew[axis] = tl_greatest(batch->skew[axis], skew[axis]);
     }
-    batch->work += outline->work * frame->repeats;
+    batch->work += work;
     batch->repeats += frame->repeats;
     batch->task_count += batch->executable->schedule->groups.items[group].task_count * frame->repeats;
     batch->largest = outline->points > batch->largest->points ? outline : batch->largest;

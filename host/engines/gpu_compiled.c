@@ -3,6 +3,7 @@
 #include "gpu.h"
 
 #include "compiler/generate.h"
+#include "compiler/kernel_names.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,6 +2,7 @@
 #include "plan.h"
 
 #include "compiler/generate.h"
+#include "compiler/kernel_names.h"
 #include "planner/wording.h"
 
 #include <stdio.h>

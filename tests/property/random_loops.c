@@ -138,6 +138,9 @@ static bool check_loop(tl_engine engine, uint64_t seed, grid_size size, tl_compi
     note("seed %" PRIu64, seed);
     uint64_t state = ~seed;
     const uint64_t choice = next_random(&state);
+    /* These loops are too short for auto to compile, but a CPU plans them as if it might. */
+    if (engine == TL_ENGINE_CPU && !compile && choice % 13 < 4)
+        compile = TL_COMPILE_AUTO;
     const tl_options options = {.engine = engine,
                                 .threads = 1 + (int)(choice % 4),
                                 .vector_bits = 128 << choice % 3,
@@ -154,7 +157,7 @@ static bool check_loop(tl_engine engine, uint64_t seed, grid_size size, tl_compi
     const bool agrees = agrees_with_reference(&world, &options, seed);
     if (!agrees)
         describe_failure(tested, seed, size);
-    else if (compile)
+    else if (compile == TL_COMPILE_ALWAYS)
         plans_with_halos += strstr(tl_plan_explain(world.loops[0], TL_FORMAT_TEXT), "with halos") != NULL;
     tl_context_destroy(tested);
     world_free(&world);

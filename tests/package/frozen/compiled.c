@@ -3,6 +3,10 @@
 #include <string.h>
 #include <tailloop/solve.h>
 
+static const char TEXT[] = "TL_STEP(grow, TL_UPDATE(double, u), TL_VALUE(float, by))\n"
+                           "{ TL_AT(u) += by * TL_X; }\n"
+                           "TL_MODULE(growth, grow);\n";
+
 static bool solves(void)
 {
     const tl_problem problem = {.size = sizeof problem, .points = {9, 9}, .spacing = {1, 1}, .k.number = 1};
@@ -26,10 +30,7 @@ int main(void)
     tl_context *context = tl_context_create((tl_options){.engine = TL_ENGINE_FASTEST,
                                                          .compile = TL_COMPILE_AUTO,
                                                          .measure_seconds = TL_DEFAULT_MEASURE_SECONDS / 10});
-    tl_steps *steps = tl_steps_create(
-        context, "grow.h",
-        "TL_STEP(grow, TL_UPDATE(double, u), TL_VALUE(float, by)) { TL_AT(u) += by * TL_X; }\n"
-        "TL_MODULE(growth, grow);\n");
+    tl_steps *steps = tl_steps_create(context, "grow.h", TEXT);
     tl_field *u = tl_field_create(context, TL_F64, (tl_shape){.x = 4});
     tl_loop *loop = tl_loop_create(context, "compiled");
     const tl_named arguments[] = {{.name = "by", .number = 0.5}, {.name = "u", .field = u}};
