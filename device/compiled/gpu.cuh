@@ -6,13 +6,6 @@
 #include <compiled/points.h>
 #include <tailloop/detail/module.cuh>
 
-/* A large plan is compiled in several parts at once, each of which defines some of its functions. */
-#ifdef TL_PARTS
-#define TL_BUILDS(piece) ((piece) % TL_PARTS == TL_PART)
-#else
-#define TL_BUILDS(piece) 1
-#endif
-
 /* A stretch of one row, which `lanes` neighbouring lanes share. This one has x, x + step and so on. */
 struct tl_row {
     tl_index y, z, from, to, x;

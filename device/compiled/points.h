@@ -26,6 +26,13 @@ struct tl_any_pointer {
 #define TL_AUTO __auto_type
 #endif
 
+/* A large plan is compiled in several parts at once, each of which defines some of its functions. */
+#ifdef TL_PARTS
+#define TL_BUILDS(piece) ((piece) % TL_PARTS == TL_PART)
+#else
+#define TL_BUILDS(piece) 1
+#endif
+
 /* A field as a body takes it: in memory, by an element and the strides from there, or in a variable. */
 #define TL_IN_MEMORY(element, x, y, z, component)     \
     TL_ANY_POINTER(&(element)), TL_LITERAL(tl_access) \

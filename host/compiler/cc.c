@@ -1,6 +1,8 @@
 /* The system's C compiler, started without a shell. */
 #include "tools.h"
 
+#include "common/cores.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -16,10 +18,10 @@
 /* The arithmetic is that of TailloopFunctions.cmake, in flags that gcc and clang both take. */
 #define FLAGS                                                                                           \
     "-std=gnu17 -D_GNU_SOURCE -O3 -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math " \
-    "-fno-strict-aliasing -falign-loops=64 -fPIC -fvisibility=hidden -shared -pipe -Wl,-z,defs "        \
+    "-fno-strict-aliasing -falign-loops=64 -fPIC -fvisibility=hidden -pipe "                            \
     "-Werror=implicit-function-declaration"
 
-enum { MOST_WORDS = 96, FILE_WORDS = 7 };
+enum { MOST_WORDS = 96, FILE_WORDS = TL_MOST_PARTS + 10, TASKS_IN_A_PART = 12 };
 
 typedef struct command {
     char text[2048];
@@ -81,7 +83,7 @@ static int spawn(const command *line, const char *log, pid_t *child)
     sigemptyset(&none);
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log, O_WRONLY | O_CREAT, 0600);
+    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log, O_WRONLY | O_CREAT | O_APPEND, 0600);
     posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
@@ -93,22 +95,19 @@ static int spawn(const command *line, const char *log, pid_t *child)
 }
 
 /* A program that ignores SIGCHLD gets no exit status. The output then tells whether it worked. */
-static tl_status run_compiler(const command *line, const char *log, const tl_request *request)
+static tl_status await_compiler(pid_t child, tl_status so_far, const char *log, const tl_request *request)
 {
-    pid_t child;
     int outcome = 0;
-    if ((errno = spawn(line, log, &child)) != 0)
-        return tl_cannot("start the C compiler", line->program.text);
     while (waitpid(child, &outcome, WNOHANG) == 0) {
-        if (request->stop && request->stop(request->caller)) {
+        if (so_far != TL_OK || (request->stop && request->stop(request->caller))) {
             kill(-child, SIGKILL);
             waitpid(child, NULL, 0);
-            return TL_FAIL(TL_PENDING, "the run was stopped while the C compiler worked");
+            return so_far ? so_far : TL_FAIL(TL_PENDING, "the run was stopped while the C compiler worked");
         }
         nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
     }
-    if (outcome == 0)
-        return TL_OK;
+    if (so_far != TL_OK || outcome == 0)
+        return so_far;
     tl_blob messages;
     TL_TRY(tl_read_file(log, &messages));
     const tl_status status = tl_fail_with_log("the C compiler", messages.bytes);
@@ -116,23 +115,53 @@ static tl_status run_compiler(const command *line, const char *log, const tl_req
     return status;
 }
 
-static tl_status build_in(char *folder, command *line, const tl_sources *sources, const tl_request *request,
-                          tl_blob *code)
+static tl_status start_compiler(command *line, char *const files[FILE_WORDS], const char *log, pid_t *child)
 {
-    tl_path input, output, log;
+    memcpy(line->words + line->count, files, FILE_WORDS * sizeof *files);
+    return (errno = spawn(line, log, child)) == 0 ? TL_OK
+                                                  : tl_cannot("start the C compiler", line->program.text);
+}
+
+int tl_count_parts(int32_t tasks)
+{
+    return (int)tl_least(tl_least(1 + tasks / TASKS_IN_A_PART, tl_usable_cores()), TL_MOST_PARTS);
+}
+
+static tl_status build_in(char *folder, command *line, const tl_sources *sources, int parts,
+                          const tl_request *request, tl_blob *code)
+{
+    tl_path input, output, log, objects[TL_MOST_PARTS];
+    pid_t children[TL_MOST_PARTS];
     TL_TRY(tl_join_path(&input, folder, sources->items[0].name));
     TL_TRY(tl_join_path(&output, folder, "code.so"));
     TL_TRY(tl_join_path(&log, folder, "log"));
     TL_TRY(tl_write_sources(sources, folder));
-    char *const files[FILE_WORDS] = {"-isystem", folder, "-o", output.text, input.text, "-lm", NULL};
-    memcpy(line->words + line->count, files, sizeof files);
-    TL_TRY(run_compiler(line, log.text, request));
+    char *link[FILE_WORDS] = {"-shared", "-Wl,-z,defs", "-o", output.text}, which[32], of[32];
+    tl_status status = TL_OK;
+    int started = 0;
+    for (; status == TL_OK && started < parts; started += status == TL_OK) {
+        snprintf(which, sizeof which, "-DTL_PART=%d", started);
+        snprintf(of, sizeof of, "-DTL_PARTS=%d", parts);
+        char *object = link[4 + started] = objects[started].text;
+        status = tl_join_path(&objects[started], folder, (char[]){(char)('0' + started), '.', 'o', 0});
+        if (status == TL_OK)
+            status = start_compiler(
+                line, (char *[FILE_WORDS]){which, of, "-isystem", folder, "-c", "-o", object, input.text},
+                log.text, &children[started]);
+    }
+    for (int part = 0; part < started; part++)
+        status = await_compiler(children[part], status, log.text, request);
+    TL_TRY(status);
+    link[4 + parts] = "-lm";
+    TL_TRY(start_compiler(line, link, log.text, &children[0]));
+    TL_TRY(await_compiler(children[0], TL_OK, log.text, request));
     if (tl_read_file(output.text, code) != TL_OK)
         return TL_FAIL(TL_ERROR_UNAVAILABLE, "the C compiler \"%.200s\" wrote nothing", line->words[0]);
     return TL_OK;
 }
 
-tl_status tl_load_c(const tl_sources *sources, int vector_bits, tl_request *request, void **library)
+tl_status tl_load_c(const tl_sources *sources, int32_t tasks, int vector_bits, tl_request *request,
+                    void **library)
 {
     command line;
     tl_key key = {0};
@@ -146,7 +175,7 @@ tl_status tl_load_c(const tl_sources *sources, int vector_bits, tl_request *requ
     if (request->built) {
         tl_path workshop;
         TL_TRY(tl_open_workshop(&workshop));
-        status = build_in(workshop.text, &line, sources, request, &entry.content);
+        status = build_in(workshop.text, &line, sources, tl_count_parts(tasks), request, &entry.content);
         tl_remove_tree(workshop.text);
         status = status == TL_OK ? tl_store_cached(&entry) : status;
     }

@@ -49,7 +49,7 @@ typedef struct tl_generator {
     int32_t *unit_of;     /* for each task */
     const char **name_of; /* for each field: the first declaration that is bound to it */
     const tl_op *op;      /* the one being written */
-    int32_t shared_out;   /* pieces of CUDA that the parts of a build take in turn */
+    int32_t shared_out;   /* functions that the parts of a build take in turn */
     uint32_t flipped;     /* fields whose data lies in their shadow, though the frame does not say so yet */
 } tl_generator;
 
@@ -64,6 +64,10 @@ void tl_line(tl_generator *writer, const char *format, ...) __attribute__((forma
 void tl_begin_line(tl_generator *writer, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void tl_end_line(tl_generator *writer, const char *end);
 void tl_blank_line(tl_generator *writer);
+/* The body of a function whose head was just written, for one part of a build. `kernel` is its name, if it is
+ * one. */
+void tl_open_shared_body(tl_generator *writer);
+void tl_close_shared_body(tl_generator *writer, const char *kernel);
 
 /* Goes through the declarations of these tasks. Start with a zeroed use. */
 bool tl_next_use(const tl_schedule *schedule, const tl_tasks *tasks, tl_use *use);

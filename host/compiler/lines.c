@@ -50,3 +50,17 @@ void tl_line(tl_generator *writer, const char *format, ...)
     va_end(arguments);
     tl_end_line(writer, "");
 }
+
+void tl_open_shared_body(tl_generator *writer)
+{
+    tl_put(&writer->code, "#if TL_BUILDS(%d)\n", ++writer->shared_out);
+    tl_line(writer, "{");
+}
+
+void tl_close_shared_body(tl_generator *writer, const char *kernel)
+{
+    tl_line(writer, "}");
+    if (kernel)
+        tl_line(writer, "TL_OFFER_KERNEL(%s)", kernel);
+    tl_put(&writer->code, "#else\n;\n#endif\n");
+}

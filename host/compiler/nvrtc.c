@@ -3,15 +3,16 @@
 #include "toolkit.h"
 #include "tools.h"
 
+#include "common/cores.h"
+
 #include <cuda_runtime_api.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_HEADERS = 128, MOST_PARTS = 8, TASKS_IN_A_PART = 24, MOST_UNITS = MOST_PARTS + 3 };
+enum { MOST_HEADERS = 128, MOST_UNITS = TL_MOST_PARTS + 3 };
 
 static const char *const libc_headers[] = {"assert.h", "float.h",   "inttypes.h", "limits.h",
                                            "math.h",   "stdbool.h", "stddef.h",   "stdint.h",
@@ -120,9 +121,8 @@ static void *take_units(void *argument)
 
 static tl_status compile_units(build *job)
 {
-    cpu_set_t cores;
-    const int64_t threads = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-    job->parts = (int)tl_least(tl_least(1 + job->target.tasks / TASKS_IN_A_PART, threads), MOST_PARTS);
+    const int threads = tl_usable_cores();
+    job->parts = tl_count_parts(job->target.tasks);
     while (job->count < job->parts) {
         job->units[job->count] = (unit){"plan.cu", .part = job->count, .most_registers = 128};
         job->count++;

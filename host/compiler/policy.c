@@ -7,12 +7,13 @@
 #include <string.h>
 
 #define REPAYMENT 12.0
-#define LOOK_SECONDS 0.02
+#define LOOK_SECONDS 0.025
 
 /* On a slow core. */
 static double build_seconds(const tl_schedule *schedule)
 {
-    return (schedule->tuning.makes_grids ? 1.5 : 0.4) + 0.04 * schedule->tasks.count;
+    const int32_t tasks = schedule->tasks.count;
+    return (schedule->tuning.makes_grids ? 1.5 : 0.4) + 0.1 * tasks / tl_count_parts(tasks);
 }
 
 tl_compiling tl_begin_compiling(tl_compile mode, const tl_schedule *schedule)

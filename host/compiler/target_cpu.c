@@ -64,8 +64,8 @@ static void write_group(tl_generator *writer, int32_t group)
         lazy = lazy || schedule->tasks.items[tasks.items[i]].lazy;
     tl_write_fusions(writer, group, &fusions);
     tl_blank_line(writer);
-    tl_line(writer, "static void group_%d(const tl_scope *at, const tl_region *part)", group);
-    tl_line(writer, "{");
+    tl_line(writer, "void group_%d(const tl_scope *at, const tl_region *part)", group);
+    tl_open_shared_body(writer);
     tl_declare_fields(writer, &tasks);
     if (lazy) {
         tl_line(writer, "if (at->live) {");
@@ -74,7 +74,7 @@ static void write_group(tl_generator *writer, int32_t group)
         tl_line(writer, "}");
     }
     write_rows(writer, group, &tasks, &fusions, false);
-    tl_line(writer, "}");
+    tl_close_shared_body(writer, NULL);
 }
 
 void tl_write_cpu_plan(tl_generator *writer)
@@ -86,11 +86,12 @@ void tl_write_cpu_plan(tl_generator *writer)
             for (int32_t group = schedule->stages.items[writer->op->first].first_group;
                  group < tl_end_of_groups(schedule, writer->op); group++)
                 write_group(writer, group);
-    tl_blank_line(writer);
+    tl_put(&writer->code, "\n#if TL_BUILDS(0)\n");
     tl_line(writer,
             "__attribute__((visibility(\"default\"))) tl_group_function *const " TL_GROUP_TABLE "[] = {");
     for (int32_t group = 0; group < schedule->groups.count; group++)
         tl_line(writer, "group_%d,", group);
     tl_line(writer, "NULL,");
     tl_line(writer, "};");
+    tl_put(&writer->code, "#endif\n");
 }

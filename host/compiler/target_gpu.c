@@ -20,21 +20,6 @@ tl_kernel_name tl_name_kernel(const tl_schedule *schedule, const tl_op *launch)
     return name;
 }
 
-/* The parts of a build take turns to define what is declared just before. */
-static void open_shared_body(tl_generator *writer)
-{
-    tl_put(&writer->code, "#if TL_BUILDS(%d)\n", ++writer->shared_out);
-    tl_line(writer, "{");
-}
-
-static void close_shared_body(tl_generator *writer, const char *kernel)
-{
-    tl_line(writer, "}");
-    if (kernel)
-        tl_line(writer, "TL_OFFER_KERNEL(%s)", kernel);
-    tl_put(&writer->code, "#else\n;\n#endif\n");
-}
-
 static void write_group(tl_generator *writer, int32_t index, bool wide)
 {
     const tl_group *group = &writer->schedule->groups.items[index];
@@ -143,7 +128,7 @@ static void write_launch(tl_generator *writer)
         tl_line(writer, KERNEL "__launch_bounds__(TL_BLOCK_THREADS)");
         tl_line(writer, "%s(const __grid_constant__ tl_launch_argument<%" PRId64 "> argument)", name.text,
                 words);
-        open_shared_body(writer);
+        tl_open_shared_body(writer);
         if (halo)
             declare_chip(writer, tl_halo_bytes(schedule, halo));
         tl_line(writer, "const tl_scope at = tl_scope_of(argument);");
@@ -163,7 +148,7 @@ static void write_launch(tl_generator *writer)
     if (schedule->tuning.resident)
         tl_line(writer, "}");
     else
-        close_shared_body(writer, name.text);
+        tl_close_shared_body(writer, name.text);
 }
 
 static void write_small_stage(tl_generator *writer, int32_t stage)
@@ -172,10 +157,10 @@ static void write_small_stage(tl_generator *writer, int32_t stage)
     tl_line(writer,
             "__device__ __noinline__ void small_%d(const tl_program *program, uint32_t warp, uint32_t warps)",
             stage);
-    open_shared_body(writer);
+    tl_open_shared_body(writer);
     tl_line(writer, "const tl_scope at = tl_scope_of(program, &program->state->frame);");
     tl_line(writer, "stage_%d(&at, warp, warps);", stage);
-    close_shared_body(writer, NULL);
+    tl_close_shared_body(writer, NULL);
 }
 
 /* The persistent kernel runs a whole segment with the frame that it began with. */

@@ -59,7 +59,7 @@ static tl_status compile_steps(tl_context *context, const char *name, const char
     tl_sources sources = {0};
     tl_status status = write_steps_file(name, text, &sources);
     if (status == TL_OK)
-        status = tl_load_c(&sources, context->engine == TL_ENGINE_CPU ? context->options.vector_bits : 128,
+        status = tl_load_c(&sources, 0, context->engine == TL_ENGINE_CPU ? context->options.vector_bits : 128,
                            &(tl_request){.may_build = true}, &steps->code.library);
     tl_free_sources(&sources);
     return status == TL_OK ? TL_OK : TL_FAIL(status, "steps \"%.100s\": %s", name, tl_error());

@@ -12,8 +12,14 @@ typedef struct tl_request {
     bool built, was_damaged; /* what happened */
 } tl_request;
 
+enum { TL_MOST_PARTS = 8 };
+
+/* The parts in which a plan of so many steps is compiled, side by side. */
+int tl_count_parts(int32_t tasks);
+
 /* Loads a shared object made of the first source, or leaves `library` NULL if that needs a build. */
-tl_status tl_load_c(const tl_sources *sources, int vector_bits, tl_request *request, void **library);
+tl_status tl_load_c(const tl_sources *sources, int32_t tasks, int vector_bits, tl_request *request,
+                    void **library);
 
 /* A card, such as 90 for sm_90, whether the link launches kernels itself, and the plan's steps. */
 typedef struct tl_cuda_target {

@@ -23,11 +23,10 @@ static bool is_word_character(char character)
 
 static bool is_one_of(tl_name name, const char *words)
 {
-    for (size_t length; *words; words += length + (words[length] == ' ')) {
-        length = strcspn(words, " ");
-        if (length == name.length && memcmp(words, name.start, length) == 0)
+    for (const char *at = words; name.length && (at = strchr(at, *name.start)); at++)
+        if ((at == words || at[-1] == ' ') && strncmp(at, name.start, name.length) == 0 &&
+            (at[name.length] == ' ' || !at[name.length]))
             return true;
-    }
     return false;
 }
 

@@ -4,6 +4,7 @@
 #include "team.h"
 
 #include "board.h"
+#include "common/cores.h"
 #include <dlfcn.h>
 #include <stdlib.h>
 

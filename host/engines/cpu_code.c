@@ -19,7 +19,8 @@ static tl_status try_compiling(tl_executable *executable, tl_batch *batch, tl_re
     tl_sources sources = {0};
     tl_status status = tl_generate(executable->schedule, &sources);
     if (status == TL_OK)
-        status = tl_load_c(&sources, executable->context->options.vector_bits, request, &batch->library);
+        status = tl_load_c(&sources, executable->schedule->tasks.count,
+                           executable->context->options.vector_bits, request, &batch->library);
     tl_free_sources(&sources);
     batch->compiled = batch->library ? dlsym(batch->library, TL_GROUP_TABLE) : NULL;
     return tl_end_try(&executable->compiling, request, began, status, batch->compiled != NULL);

@@ -33,13 +33,6 @@ struct tl_team {
     seat seats[];
 };
 
-int tl_usable_cores(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
-                                                           : (int)sysconf(_SC_NPROCESSORS_ONLN);
-}
-
 static void relax(void)
 {
 #if defined(__x86_64__)

@@ -6,9 +6,6 @@
 
 typedef struct tl_team tl_team;
 
-/* The cores that the process may use. */
-int tl_usable_cores(void);
-
 /* `size` counts the thread that will call tl_team_run(). */
 tl_status tl_team_create(int size, tl_team **team);
 /* Starts new threads if a fork() has left the old ones behind. */

@@ -10,7 +10,7 @@ from harness import COMMAND, CommandTest, main, strict_json
 SMALL = "--size 67x45 --rhs 1 --method jacobi --max-iterations 70 --engine cpu"
 # Long enough for auto to look in the cache, and far too short for it to build.
 LONGER = "--size 67x45 --rhs 1 --method jacobi --stop change --tol 0 --bc x0=periodic --max-iterations 1e12"
-LONGER += " --bc y0=flux:1 --bc y1=convective:1e-9,0 --time-limit 0.6 --engine cpu"
+LONGER += " --bc y0=flux:1 --bc y1=convective:1e-9,0 --time-limit 0.7 --engine cpu"
 
 
 class Compile(CommandTest):
