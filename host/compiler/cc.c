@@ -39,7 +39,7 @@ static const char *flags_for(int vector_bits)
 
 static bool find_program(const char *name, tl_path *program, tl_key *key)
 {
-    const char *folders = getenv("PATH") ? getenv("PATH") : "/usr/bin:/bin";
+    const char *path = getenv("PATH"), *folders = path ? path : "/usr/bin:/bin";
     for (size_t length;; folders += length + 1) {
         length = strcspn(folders, ":");
         if (strchr(name, '/') || length == 0)

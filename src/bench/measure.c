@@ -31,7 +31,7 @@ static void enter(contest *all, const bench_options *options, variant entry)
     all->variants[all->count++] = entry;
 }
 
-#define COMPILED_NAME(name, number, text) [number] = text "-compiled",
+#define COMPILED_NAME(name, number, text) [number] = (text "-compiled"),
 
 /* The two references are timed as they are, and a loop of kernels cannot be compiled. */
 static void enter_engine(contest *all, const bench_options *options, tl_engine engine, bool on_gpu)

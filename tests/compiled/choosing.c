@@ -3,17 +3,16 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Runs a check with a cache of its own, which starts empty. */
 static void with_new_cache(tl_context *context, void (*check)(tl_context *context))
 {
-    char *shared = strdup(getenv("TAILLOOP_CACHE")), own[4200];
+    char shared[4096], own[4200];
+    snprintf(shared, sizeof shared, "%s", getenv("TAILLOOP_CACHE"));
     snprintf(own, sizeof own, "%s/new-%.0f", shared, 1e6 * tl_seconds());
     setenv("TAILLOOP_CACHE", own, 1);
     check(context);
     setenv("TAILLOOP_CACHE", shared, 1);
-    free(shared);
 }
 
 /* Its count promises hours, but a time limit keeps the promise from repaying anything. */

@@ -77,7 +77,7 @@ careless_parent)
     grep -q -e '-O2 .*engines/sweep\.c' careless/compile_commands.json || fail "the cpu engine is not optimised"
     ;;
 fetched_without_cdp)
-    fetch -DLANGUAGES="C;CXX;CUDA" -DTAILLOOP_CDP=OFF
+    CUDACXX=${TAILLOOP_OTHER_NVCC:-$CUDACXX} fetch -DLANGUAGES="C;CXX;CUDA" -DTAILLOOP_CDP=OFF
     holds_device_runtime "$build/tests/package/two_links" || grep -qi '^TAILLOOP_CDP:BOOL=off' "$build/CMakeCache.txt" ||
         fail "the device runtime is not recognised in a program that has it"
     for program in roots slab collatz; do
