@@ -14,9 +14,15 @@ endfunction()
 
 function(find_included name folders result)
     set(${result} "" PARENT_SCOPE)
+    # Another library's headers could grow without end. What is left out only keeps plans from being compiled.
+    get_property(files GLOBAL PROPERTY files_read)
+    list(LENGTH files count)
+    if(count GREATER 200)
+        return()
+    endif()
     foreach(folder IN LISTS folders)
         cmake_path(ABSOLUTE_PATH name BASE_DIRECTORY "${folder}" NORMALIZE OUTPUT_VARIABLE path)
-        if(EXISTS "${path}" AND NOT name MATCHES "^tailloop/")
+        if(EXISTS "${path}" AND NOT IS_DIRECTORY "${path}" AND NOT name MATCHES "^(tailloop/|cuda)")
             set(${result} "${path}" PARENT_SCOPE)
             return()
         endif()
@@ -84,6 +90,12 @@ if(FILES)
 endif()
 
 cmake_path(ABSOLUTE_PATH STEPS NORMALIZE)
+if(NOT EXISTS "${STEPS}")
+    # Another target has yet to generate it. The next build tries again.
+    file(WRITE "${OUTPUT}" "")
+    file(WRITE "${OUTPUT}.d" "${OUTPUT}: ${STEPS}\n")
+    return()
+endif()
 expand("${STEPS}" "" text)
 
 # Whichever way a macro reaches the compiler, the compiler itself writes it down here, if the text names it.
@@ -91,7 +103,7 @@ set(output "#define TL_SPELL(...) TL_SPELL_NOW(__VA_ARGS__)\n#define TL_SPELL_NO
 string(APPEND output "__attribute__((unused)) static const char tl_steps_text[] =\n")
 string(REGEX MATCHALL "[A-Za-z_][A-Za-z0-9_]*" words "NDEBUG ${text}")
 list(REMOVE_DUPLICATES words)
-list(FILTER words EXCLUDE REGEX "^(__|TL_|defined$)")
+list(FILTER words EXCLUDE REGEX "^(__|TL_|defined$|_Pragma$)")
 foreach(word IN LISTS words)
     string(APPEND output "#ifdef ${word}\n    \"#define ${word} \" TL_SPELL(${word}) \"\\n\"\n#endif\n")
 endforeach()

@@ -48,7 +48,12 @@ function(_tailloop_embed_steps target file result)
     if(TARGET ${target}_text_${hash})
         return(PROPAGATE ${result})
     endif()
-    add_custom_command(OUTPUT "${${result}}" DEPENDS "${file}" "${TAILLOOP_EMBED_SCRIPT}" DEPFILE "${${result}}.d" VERBATIM
+    set(needs "${TAILLOOP_EMBED_SCRIPT}")
+    get_source_file_property(generated "${file}" GENERATED)
+    if(generated OR EXISTS "${file}")
+        list(APPEND needs "${file}")
+    endif()
+    add_custom_command(OUTPUT "${${result}}" DEPENDS ${needs} DEPFILE "${${result}}.d" VERBATIM
         COMMAND ${CMAKE_COMMAND} "-DSTEPS=${file}" "-DOUTPUT=${${result}}"
             "-DINCLUDES=$<FILTER:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,EXCLUDE,^/usr/include/?$>"
             -P "${TAILLOOP_EMBED_SCRIPT}")

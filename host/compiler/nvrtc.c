@@ -30,7 +30,7 @@ typedef struct build {
     const tl_sources *sources;
     tl_cuda_target target;
     char architecture[32];
-    const tl_key *library; /* if the library's units are to come from the cache */
+    const tl_key *shared_key; /* if the library's units are to come from the cache */
     int parts, count;
     atomic_int next;
     unit units[MOST_UNITS];
@@ -97,9 +97,9 @@ static tl_status compile_unit(const build *job, unit *own)
 /* The library's units are the same for every plan, so they have entries of their own. */
 static tl_status fetch_unit(const build *job, unit *own)
 {
-    if (!job->library || own < job->units + job->parts)
+    if (!job->shared_key || own < job->units + job->parts)
         return compile_unit(job, own);
-    tl_key key = *job->library;
+    tl_key key = *job->shared_key;
     tl_cached entry;
     tl_hash_text(&key, own->name);
     TL_TRY(tl_find_cached(key, &entry));
@@ -221,7 +221,7 @@ tl_status tl_fetch_cuda(const tl_sources *sources, tl_cuda_target target, tl_req
     request->built = !cubin->bytes && request->may_build;
     if (!request->built)
         return TL_OK;
-    job.library = &library;
+    job.shared_key = &library;
     TL_TRY(build_all(&job, cubin, NULL));
     entry.content = *cubin;
     return tl_store_cached(&entry);

@@ -60,7 +60,7 @@ static tl_status compile_steps(tl_context *context, const char *name, const char
     tl_status status = write_steps_file(name, text, &sources);
     if (status == TL_OK)
         status = tl_load_c(&sources, 0, context->engine == TL_ENGINE_CPU ? context->options.vector_bits : 128,
-                           &(tl_request){.may_build = true}, &steps->code.library);
+                           &(tl_request){.may_build = true}, &steps->code.loaded);
     tl_free_sources(&sources);
     return status == TL_OK ? TL_OK : TL_FAIL(status, "steps \"%.100s\": %s", name, tl_error());
 }
@@ -86,7 +86,7 @@ const tl_step *tl_steps_find(const tl_steps *steps, const char *name)
                           steps ? tl_missing("the name of the step")
                                 : tl_missing_handle(TL_STEP_HANDLE, "the steps"));
     snprintf(symbol, sizeof symbol, "tl_offered_%s", name);
-    const tl_step *const *found = dlsym(steps->code.library, symbol);
+    const tl_step *const *found = dlsym(steps->code.loaded, symbol);
     if (found)
         return *found;
     return tl_created(TL_STEP_HANDLE, NULL,

@@ -37,7 +37,7 @@ typedef struct tl_batch {
     const tl_executable *executable;
     const tl_cpu_task *tasks;
     tl_group_function *const *compiled; /* which take their place, unless it is NULL */
-    void *library;
+    void *loaded;                       /* their shared object */
     tl_fold_function *fold;
     tl_front *fronts; /* for each space */
     tl_seam *seams;   /* for each thread */

@@ -93,7 +93,7 @@ static tl_status prepare(tl_executable *executable)
 
 static void discard(tl_executable *executable)
 {
-    void *library = ((cpu_part *)executable->engine_data)->batch.library;
+    void *library = ((cpu_part *)executable->engine_data)->batch.loaded;
     if (library)
         dlclose(library);
     executable->context->backend->release(executable->context, TL_ON_ENGINE, executable->engine_data,

@@ -20,9 +20,9 @@ static tl_status try_compiling(tl_executable *executable, tl_batch *batch, tl_re
     tl_status status = tl_generate(executable->schedule, &sources);
     if (status == TL_OK)
         status = tl_load_c(&sources, executable->schedule->tasks.count,
-                           executable->context->options.vector_bits, request, &batch->library);
+                           executable->context->options.vector_bits, request, &batch->loaded);
     tl_free_sources(&sources);
-    batch->compiled = batch->library ? dlsym(batch->library, TL_GROUP_TABLE) : NULL;
+    batch->compiled = batch->loaded ? dlsym(batch->loaded, TL_GROUP_TABLE) : NULL;
     return tl_end_try(&executable->compiling, request, began, status, batch->compiled != NULL);
 }
 

@@ -38,7 +38,7 @@ typedef struct tl_backend {
 
 /* A shared object that lives as long as its context, at the start of a block from malloc(). */
 typedef struct tl_owned_code {
-    void *library;
+    void *loaded;
     struct tl_owned_code *next;
 } tl_owned_code;
 

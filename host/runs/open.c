@@ -123,7 +123,7 @@ void tl_context_destroy(tl_context *context)
         tl_field_destroy(context->fields);
     for (tl_owned_code *code; (code = context->code); free(code)) {
         context->code = code->next;
-        dlclose(code->library);
+        dlclose(code->loaded);
     }
     tl_free_handle_pool(&context->handles);
     if (context->class->close)
