@@ -28,6 +28,7 @@ TL_ROUTINE void tl_enter_loop(const tl_program *program, int32_t index)
     counts->last = tl_no_sample(0);
     counts->reason = TL_NOT_STOPPED;
     program->state->frame.iteration[program->loops[index].depth] = 0;
+    program->state->frame.live = 1;
     program->state->position++;
 }
 
@@ -38,23 +39,43 @@ TL_INLINE void tl_leave_loop(const tl_program *program, int32_t index, tl_reason
     program->state->position = program->loops[index].exit;
 }
 
-/* An iteration is live if the loop could stop after it. Repeats end where an every-block is due. */
-TL_INLINE void tl_begin_iteration(const tl_program *program, const tl_op *test)
+/* The iterations from number `next` on that pass before an every-block is due. */
+TL_INLINE int64_t tl_until_due(const tl_op *block, int64_t next)
+{
+    return next <= block->phase ? block->phase - next
+                                : block->period - 1 - (next - block->phase - 1) % block->period;
+}
+
+/* Repeats end before an every-block, and are live if the loop could stop after them or a block may look. */
+TL_ROUTINE void tl_look_ahead(const tl_program *program, int32_t index)
 {
     tl_state *state = program->state;
-    const tl_loop_layout *loop = &program->loops[test->loop];
-    if (loop->lazy || loop->most_repeats > 1) {
-        const int64_t done = program->counts[test->loop].iterations;
-        const int64_t left = tl_until_next_stop(&program->rules[test->loop], done);
-        int64_t most = state->stopping ? 1 : loop->most_repeats;
-        for (const tl_op *block = &program->ops[loop->rare]; most > 1 && block->kind == TL_OP_EVERY;
-             block = &program->ops[block->target])
-            most = block->period - done % block->period < most ? block->period - done % block->period : most;
-        state->frame.repeats = (int32_t)(left < most ? left : most);
-        state->frame.live = !loop->lazy || left <= most || state->stopping;
+    const tl_loop_layout *loop = &program->loops[index];
+    const int64_t done = program->counts[index].iterations;
+    const int64_t left = tl_until_next_stop(&program->rules[index], done);
+    int64_t count = state->stopping ? 1 : left < loop->most_repeats ? left : loop->most_repeats;
+    for (int32_t at = loop->rare; at && count > 1; at = program->ops[at].next_rare) {
+        const int64_t quiet = tl_until_due(&program->ops[at], done);
+        count = quiet < count ? quiet + (at > loop->launch || quiet == 0) : count;
     }
-    state->work += test->work;
-    state->position++;
+    int live = !loop->lazy || count == left || state->stopping;
+    for (int32_t at = loop->rare; at && !live; at = program->ops[at].next_rare) {
+        const tl_op *block = &program->ops[at];
+        live = ((block->sees & TL_SEES_THIS) && tl_until_due(block, done + count - 1) == 0) ||
+               ((block->sees & TL_SEES_LAST) && tl_until_due(block, done + count) == 0);
+    }
+    state->frame.repeats = (int32_t)count;
+    state->frame.live = live;
+    if (count > 1)
+        state->position = loop->launch;
+}
+
+TL_INLINE void tl_begin_iteration(const tl_program *program, const tl_op *test)
+{
+    program->state->work += test->work;
+    program->state->position++;
+    if (program->loops[test->loop].lazy || program->loops[test->loop].launch)
+        tl_look_ahead(program, test->loop);
 }
 
 TL_INLINE void tl_count_iterations(const tl_program *program, int32_t index, int32_t count)
@@ -65,14 +86,14 @@ TL_INLINE void tl_count_iterations(const tl_program *program, int32_t index, int
     program->state->frame.iteration[program->loops[index].depth] = counts->iterations;
 }
 
-/* Behind a launch that has repeated: counts all its iterations but the last, and does their swaps, which lie
- * at `op`. What is left is an ordinary iteration. */
+/* Behind a launch that has repeated: counts all its iterations but the last, and does their swaps, which
+ * follow `op`. What is left is an ordinary iteration. */
 TL_INLINE void tl_catch_up(const tl_program *program, const tl_op *op)
 {
     tl_frame *frame = &program->state->frame;
     tl_count_iterations(program, op->loop, frame->repeats - 1);
     for (int32_t turns = (frame->repeats - 1) % program->loops[op->loop].period; turns > 0; turns--)
-        for (const tl_op *swap = op; swap->kind == TL_OP_SWAP; swap++)
+        for (const tl_op *swap = op; (swap = tl_past_rare(program->ops, swap))->kind == TL_OP_SWAP; swap++)
             tl_swap_slots(frame, swap->swapped[0], swap->swapped[1]);
     frame->repeats = 1;
 }
@@ -111,7 +132,7 @@ TL_ROUTINE const tl_op *tl_walk(const tl_program *program)
             state->position = program->loops[op->loop].test;
             break;
         case TL_OP_EVERY:
-            state->position = (done + 1) % op->period == 0 ? state->position + 1 : op->target;
+            state->position = tl_until_due(op, done) == 0 ? state->position + 1 : op->target;
             break;
         default:
             if (!op->lazy || state->frame.live)

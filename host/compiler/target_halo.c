@@ -117,7 +117,8 @@ static void write_iterations(tl_generator *writer, const tl_halo *halo, const tl
             run_on_area(writer, halo, &halo->groups[group], &fusions[group].items[i]);
     if (halo->depth == 1)
         return;
-    for (const tl_op *swap = writer->op + 1; swap->kind == TL_OP_SWAP; swap++)
+    const tl_op *ops = writer->schedule->ops.items;
+    for (const tl_op *swap = writer->op + 1; (swap = tl_past_rare(ops, swap))->kind == TL_OP_SWAP; swap++)
         if (is_written(halo, swap->swapped[0]) && is_written(halo, swap->swapped[1]))
             tl_line(writer, "tl_swap(%s, %s);", tl_field_name(writer, swap->swapped[0]).text,
                     tl_field_name(writer, swap->swapped[1]).text);

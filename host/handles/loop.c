@@ -187,6 +187,10 @@ static tl_loop *add_child(tl_loop *parent, tl_loop model, const char *name)
     else if (model.role == TL_ROLE_EVERY && model.period < 1)
         status =
             tl_fail(TL_ERROR_ARGUMENT, "tl_loop_every() needs k of at least 1, not %" PRId64, model.period);
+    else if (model.phase < 0)
+        status = tl_fail(TL_ERROR_ARGUMENT,
+                         "tl_loop_every_from() counts iterations from 0, so it cannot begin at %" PRId64,
+                         model.phase);
     else if (model.role == TL_ROLE_WHEN)
         status = tl_check_field(model.condition, parent->context, "the condition of tl_loop_when()");
     return status == TL_OK ? add_loop(parent->context, parent, model, name) : refuse(parent, status);
@@ -202,9 +206,14 @@ tl_loop *tl_loop_before(tl_loop *loop)
     return add_child(loop, (tl_loop){.role = TL_ROLE_BEFORE}, "before");
 }
 
+tl_loop *tl_loop_every_from(tl_loop *loop, int64_t k, int64_t first)
+{
+    return add_child(loop, (tl_loop){.role = TL_ROLE_EVERY, .period = k, .phase = first}, "every");
+}
+
 tl_loop *tl_loop_every(tl_loop *loop, int64_t k)
 {
-    return add_child(loop, (tl_loop){.role = TL_ROLE_EVERY, .period = k}, "every");
+    return tl_loop_every_from(loop, k, k > 0 ? k - 1 : 0);
 }
 
 tl_loop *tl_loop_when(tl_loop *loop, tl_scalar *condition)

@@ -92,8 +92,8 @@ struct tl_loop {
     TL_LIST(tl_item) items;
     tl_program_owner *owner;
 
-    int64_t period;      /* of an every-block */
-    tl_field *condition; /* of a when-block */
+    int64_t period, phase; /* of an every-block */
+    tl_field *condition;   /* of a when-block */
 
     tl_rule_kind rule_kind;
     tl_rule rule;

@@ -35,7 +35,7 @@ static tl_status copy_child(tl_replica *replica, tl_loop *child, tl_loop *parent
     TL_TRY(copy_field(replica, child->condition, &condition));
     tl_loop *copy = child->role == TL_ROLE_LOOP     ? tl_loop_nest(parent, child->name)
                     : child->role == TL_ROLE_BEFORE ? tl_loop_before(parent)
-                    : child->role == TL_ROLE_EVERY  ? tl_loop_every(parent, child->period)
+                    : child->role == TL_ROLE_EVERY  ? tl_loop_every_from(parent, child->period, child->phase)
                     : child->role == TL_ROLE_WHEN   ? tl_loop_when(parent, (tl_scalar *)condition)
                                                     : tl_loop_side_by_side(parent);
     return copy_items(replica, child, copy);

@@ -52,7 +52,7 @@ static void word_counts(tl_text *text, const tl_schedule *schedule, int32_t loop
     if (all.in_one_block)
         tl_say(text, "; it runs inside one block");
     else if (schedule->layouts.items[loop].most_repeats > 1 && !schedule->tuning.resident &&
-             tl_halo_of(schedule, &schedule->ops.items[schedule->layouts.items[loop].test + 1]))
+             tl_halo_of(schedule, &schedule->ops.items[schedule->layouts.items[loop].launch]))
         tl_say(text, "; one launch does up to %d iterations", schedule->layouts.items[loop].most_repeats);
     else if (schedule->layouts.items[loop].most_repeats > 1)
         tl_say(text, "; one launch repeats up to the next check");

@@ -89,7 +89,7 @@ static tl_status flush(tl_window *window, tl_cut_kind next_cut)
 }
 
 /* A swap moves no data, so it need not cut a launch: the later steps take each other's names instead. */
-static tl_status gather(tl_window *window, const tl_item *item, bool may_be_lazy)
+static tl_status gather(tl_window *window, const tl_item *item, bool lazy)
 {
     tl_schedule *schedule = window->schedule;
     if (item->kind == TL_ITEM_SWAP) {
@@ -100,8 +100,8 @@ static tl_status gather(tl_window *window, const tl_item *item, bool may_be_lazy
         *second = name;
         TL_TRY(TL_APPEND(window->swaps, item));
     } else {
-        const bool lazy = may_be_lazy && tl_is_lazy(schedule, item);
-        schedule->layouts.items[tl_number_of(schedule, window->holder->counter)].lazy |= lazy;
+        schedule->layouts.items[tl_number_of(schedule, window->holder->counter)].lazy |=
+            lazy && !schedule->tuning.defers;
         if (window->step_count == TL_WINDOW_STEPS)
             TL_TRY(flush(window, TL_CUT_WINDOW));
         TL_TRY(tl_add_nodes(window, item, lazy));
@@ -109,13 +109,12 @@ static tl_status gather(tl_window *window, const tl_item *item, bool may_be_lazy
     return schedule->tuning.fuses ? TL_OK : flush(window, TL_CUT_UNFUSED);
 }
 
-static tl_status lower_child(tl_window *window, const tl_loop *child);
+static tl_status lower_child(tl_window *window, const tl_loop *child, int sees);
 
-static tl_status lower_items(tl_window *window, const tl_loop *holder)
+/* `laziness` is NULL where nothing is lazy. */
+static tl_status lower_items(tl_window *window, const tl_loop *holder, const tl_laziness *laziness)
 {
     tl_schedule *schedule = window->schedule;
-    const bool may_be_lazy =
-        schedule->tuning.fuses && holder->role == TL_ROLE_LOOP && tl_mark_reads(schedule, holder);
     const int32_t together =
         holder->role == TL_ROLE_SIDE_BY_SIDE && schedule->tuning.forks ? TL_FORK_LAUNCHES : 1;
     window->holder = holder;
@@ -123,7 +122,7 @@ static tl_status lower_items(tl_window *window, const tl_loop *holder)
     for (int32_t i = 0; i < holder->items.count; i += together) {
         const tl_item *item = &holder->items.items[i];
         if (item->kind == TL_ITEM_STEP || item->kind == TL_ITEM_SWAP) {
-            TL_TRY(gather(window, item, may_be_lazy));
+            TL_TRY(gather(window, item, laziness && laziness[i].lazy));
             continue;
         }
         if (item->kind == TL_ITEM_LOOP && item->child->role == TL_ROLE_BEFORE)
@@ -136,11 +135,23 @@ static tl_status lower_items(tl_window *window, const tl_loop *holder)
             TL_TRY(tl_add_op(schedule, holder, (tl_op){.kind = TL_OP_CALL}));
             TL_LAST(schedule->notes).item = item;
         } else {
-            TL_TRY(lower_child(window, item->child));
+            TL_TRY(lower_child(window, item->child, laziness ? laziness[i].sees : 0));
             window->holder = holder;
         }
     }
     return flush(window, TL_CUT_FIRST);
+}
+
+static tl_status lower_body(tl_window *window, const tl_loop *loop)
+{
+    tl_laziness *laziness = tl_zeroed((size_t)loop->items.count + 1, sizeof *laziness);
+    if (!laziness)
+        return TL_ERROR_MEMORY;
+    if (window->schedule->tuning.fuses)
+        tl_find_lazy(window->schedule, loop, laziness);
+    const tl_status status = lower_items(window, loop, laziness);
+    free(laziness);
+    return status;
 }
 
 static tl_status lower_loop(tl_window *window, const tl_loop *loop)
@@ -150,27 +161,33 @@ static tl_status lower_loop(tl_window *window, const tl_loop *loop)
     TL_TRY(tl_add_op(schedule, loop, (tl_op){.kind = TL_OP_ENTER}));
     for (int32_t i = 0; i < loop->items.count; i++)
         if (loop->items.items[i].kind == TL_ITEM_LOOP && loop->items.items[i].child->role == TL_ROLE_BEFORE)
-            TL_TRY(lower_items(window, loop->items.items[i].child));
+            TL_TRY(lower_items(window, loop->items.items[i].child, NULL));
     layout->test = schedule->ops.count;
     TL_TRY(tl_add_op(schedule, loop, (tl_op){.kind = TL_OP_TEST}));
-    TL_TRY(lower_items(window, loop));
+    TL_TRY(lower_body(window, loop));
     TL_TRY(tl_add_op(schedule, loop, (tl_op){.kind = TL_OP_NEXT}));
     layout->exit = schedule->ops.count;
     return tl_allow_repeats(schedule, layout);
 }
 
-static tl_status lower_child(tl_window *window, const tl_loop *child)
+static tl_status lower_child(tl_window *window, const tl_loop *child, int sees)
 {
     tl_schedule *schedule = window->schedule;
     if (child->role == TL_ROLE_LOOP)
         return lower_loop(window, child);
     if (child->role == TL_ROLE_SIDE_BY_SIDE)
-        return lower_items(window, child);
+        return lower_items(window, child, NULL);
     const int32_t guard = schedule->ops.count;
-    TL_TRY(tl_add_op(schedule, child,
-                     child->condition ? (tl_op){.kind = TL_OP_WHEN, .condition = child->condition->address}
-                                      : (tl_op){.kind = TL_OP_EVERY, .period = child->period}));
-    TL_TRY(lower_items(window, child));
+    tl_op op = {.kind = TL_OP_EVERY, .period = child->period, .phase = child->phase, .sees = sees};
+    if (child->condition) {
+        op = (tl_op){.kind = TL_OP_WHEN, .condition = child->condition->address};
+    } else if (child->parent->role == TL_ROLE_LOOP) {
+        int32_t *rare = &schedule->layouts.items[tl_number_of(schedule, child->parent)].rare;
+        op.next_rare = *rare;
+        *rare = guard;
+    }
+    TL_TRY(tl_add_op(schedule, child, op));
+    TL_TRY(lower_items(window, child, NULL));
     schedule->ops.items[guard].target = schedule->ops.count;
     return TL_OK;
 }

@@ -15,6 +15,7 @@ typedef struct tl_tuning {
     bool fork_is_launch;   /* and then have a parent, which counts */
     bool drives_in_blocks; /* a block op and the decisions after it are one launch */
     bool repeats;          /* one launch can do several iterations */
+    bool defers;           /* it computes a lazy reduction when it sees that something reads it */
     bool compiled;         /* its code will be generated, so modules do not matter */
     bool halos;            /* a compiled launch may hold several stages or iterations, in tiles with halos */
     bool resident;         /* all blocks of a launch are on the card at once, and may wait for each other */
@@ -34,7 +35,7 @@ typedef struct tl_planned_field {
     bool irregular; /* it shares memory with a field of another layout */
     bool shared;    /* it shares memory with any */
     bool shadow;    /* it is a second buffer for `field`, which an executable provides */
-    bool read;      /* scratch, for the search for lazy reductions */
+    bool marked;    /* scratch, for the search for lazy reductions */
 } tl_planned_field;
 
 typedef enum tl_cut_kind {
@@ -182,7 +183,7 @@ static inline int64_t tl_span_of(const tl_area *area, int axis)
 static inline bool tl_repeats(const tl_schedule *schedule, const tl_op *op)
 {
     const tl_loop_layout *loop = &schedule->layouts.items[op->loop];
-    return loop->most_repeats > 1 && op == &schedule->ops.items[loop->test + 1];
+    return loop->most_repeats > 1 && op == &schedule->ops.items[loop->launch];
 }
 
 /* The stages of a WIDE or BLOCK op, its ending included, end here; and its groups, without the ending's,

@@ -2,8 +2,9 @@
  *
  * lower.c turns the tree of items into ops. Each run of steps becomes nodes (nodes.c), which place.c
  * places into stages and groups, and emit.c writes into the program's tables. For a GPU, passes.c then writes
- * each launch's argument. The reference engines leave place.c and across.c out, and so get one launch for
- * each item. A plan that is compiled for a GPU joins launches further (halo.c, areas.c, shadows.c). */
+ * each launch's argument. The reference engines leave place.c, lazy.c and repeats.c out, and so get one
+ * launch for each item. A plan that is compiled for a GPU joins launches further (halo.c, areas.c,
+ * shadows.c). */
 #ifndef TAILLOOP_PLANNER_WINDOW_H
 #define TAILLOOP_PLANNER_WINDOW_H
 
@@ -55,9 +56,13 @@ tl_status tl_survey(tl_schedule *schedule, tl_loop *loop, const tl_shadowed *sha
 tl_status tl_add_op(tl_schedule *schedule, const tl_loop *holder, tl_op op);
 tl_status tl_add_constant(tl_schedule *schedule, const void *value, size_t bytes, int32_t *offset);
 
-/* Marks the scalars that an iteration of the loop reads. False if that cannot be known. */
-bool tl_mark_reads(tl_schedule *schedule, const tl_loop *loop);
-bool tl_is_lazy(const tl_schedule *schedule, const tl_item *step);
+typedef struct tl_laziness {
+    bool lazy; /* a step whose reductions no ordinary iteration reads */
+    int sees;  /* of an every-block, as in its op */
+} tl_laziness;
+
+/* Fills in a zeroed entry for each item of the loop. */
+void tl_find_lazy(const tl_schedule *schedule, const tl_loop *loop, tl_laziness *found);
 /* Lets a loop whose body is one launch repeat inside it, if points are independent or it can have halos. */
 tl_status tl_allow_repeats(tl_schedule *schedule, tl_loop_layout *layout);
 

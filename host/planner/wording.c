@@ -144,7 +144,9 @@ void tl_word_condition(tl_text *text, const tl_schedule *schedule, const tl_op *
          holder = holder->parent) {
         if (holder->role == TL_ROLE_EVERY)
             tl_put(text, "%severy %" PRId64, joint, holder->period);
-        else if (holder->role != TL_ROLE_SIDE_BY_SIDE)
+        if (holder->role == TL_ROLE_EVERY && holder->phase != holder->period - 1)
+            tl_put(text, " from %" PRId64, holder->phase);
+        if (holder->role == TL_ROLE_BEFORE || holder->role == TL_ROLE_WHEN)
             tl_put(text, "%s%s", joint,
                    holder->role == TL_ROLE_BEFORE ? "before the loop" : "if a scalar is not 0");
         joint = holder->role == TL_ROLE_SIDE_BY_SIDE ? joint : " and ";

@@ -201,6 +201,8 @@ tl_loop *tl_loop_before(tl_loop *loop);                     /* runs each time th
 tl_loop *tl_loop_every(tl_loop *loop, int64_t k);           /* runs in the k-th iteration, the 2k-th, ... */
 tl_loop *tl_loop_when(tl_loop *loop, tl_scalar *condition); /* runs if the scalar is not zero */
 tl_loop *tl_loop_side_by_side(tl_loop *loop);               /* kernels that do not depend on one another */
+/* A block that runs in iterations first, first + k and so on, counted from 0. */
+tl_loop *tl_loop_every_from(tl_loop *loop, int64_t k, int64_t first);
 
 /* A view or a scalar for the items of a loop. It is destroyed with the outermost loop. */
 tl_field *tl_loop_view(tl_loop *loop, tl_field *field, tl_view view);

@@ -45,13 +45,26 @@ typedef struct tl_op {
     int32_t next_module; /* of the first BLOCK from here on that has steps */
     int32_t segment;     /* at the start of an unbroken run of launches, their number */
     int64_t work;        /* towards the next poll */
-    int64_t period;      /* of EVERY */
+    /* An EVERY is due in iterations phase, phase + period and so on. Those that lie in no other block form a
+     * list, and say whose lazy reductions they may read. */
+    int64_t period, phase;
+    int32_t next_rare, sees;
     const double *condition;
     /* A launch in tiles with halos stores each field in `flips` into its shadow, which is `to_shadow` fields
      * further on, once for every `depth` iterations. The two then change names. */
     uint32_t flips;
     int16_t to_shadow, depth;
 } tl_op;
+
+enum { TL_SEES_THIS = 1, TL_SEES_LAST = 2 }; /* iteration */
+
+/* The first op from this one on that an iteration comes to if no every-block is due. */
+TL_INLINE const tl_op *tl_past_rare(const tl_op *ops, const tl_op *op)
+{
+    while (op->kind == TL_OP_EVERY)
+        op = &ops[op->target];
+    return op;
+}
 
 TL_INLINE int tl_is_launch(const tl_op *op)
 {
@@ -142,9 +155,9 @@ typedef struct tl_loop_layout {
     int32_t test, exit;     /* positions */
     int32_t flag_is_shared; /* a kernel or a step may set the flag */
     int32_t lazy;           /* some of its tasks are */
+    int32_t rare;           /* the head of its list of EVERY ops, or 0 */
+    int32_t launch;         /* the position of one that repeats, or 0 */
     int32_t most_repeats, period;
-    int32_t
-        rare; /* the position behind a launch that repeats and its swaps, where only every-blocks follow */
     int32_t history_slots;
     const double *value, *reference;
     tl_board *board;

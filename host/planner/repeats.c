@@ -1,51 +1,9 @@
-/* What the planner saves across iterations: reductions that nothing reads, and launches that can repeat. */
+/* Lets one launch do several iterations of a loop. */
 #include "window.h"
 
 #include <string.h>
 
 enum { MOST_REPEATS = 1024, LONGEST_PERIOD = 64 };
-
-static bool *read_mark(const tl_schedule *schedule, const tl_field *field)
-{
-    return &schedule->fields.items[schedule->fields.items[tl_number_of(schedule, field->root)].space].read;
-}
-
-/* Kernels and host calls may read anything, and an inner loop may stop the run in the middle of an iteration.
- */
-static bool set_marks(const tl_schedule *schedule, const tl_loop *holder, bool reads)
-{
-    bool known = true;
-    if (holder->condition)
-        *read_mark(schedule, holder->condition) = reads;
-    for (int32_t i = 0; i < holder->items.count; i++) {
-        const tl_item *item = &holder->items.items[i];
-        if (item->kind == TL_ITEM_LOOP && item->child->role != TL_ROLE_BEFORE)
-            known = item->child->role != TL_ROLE_LOOP && set_marks(schedule, item->child, reads) && known;
-        known = known && item->kind != TL_ITEM_KERNEL && item->kind != TL_ITEM_CALL;
-        for (int k = 0; item->kind == TL_ITEM_STEP && k < item->binding_count; k++)
-            if (item->bindings[k].field && !(reads && tl_is_reduction(item->step->declarations()[k].kind)))
-                *read_mark(schedule, item->bindings[k].field) = reads;
-    }
-    return known;
-}
-
-bool tl_mark_reads(tl_schedule *schedule, const tl_loop *loop)
-{
-    return set_marks(schedule, loop, false) && set_marks(schedule, loop, true);
-}
-
-bool tl_is_lazy(const tl_schedule *schedule, const tl_item *step)
-{
-    bool reduces = false;
-    for (int i = 0; i < step->binding_count; i++) {
-        if (!tl_is_reduction(step->step->declarations()[i].kind))
-            continue;
-        if (*read_mark(schedule, step->bindings[i].field))
-            return false;
-        reduces = true;
-    }
-    return reduces;
-}
 
 /* Whatever may be written, also under another name after a swap, must be touched at one offset only. */
 static bool stays_at_its_point(const tl_schedule *schedule, const tl_stage *stage, bool swaps)
@@ -85,14 +43,26 @@ static int32_t period_of(const uint8_t *permutation, int32_t count)
     return 0;
 }
 
-/* Follows the every-blocks from `op` on. Gives the shortest of their periods, or 1 if anything else comes
- * before the end of the iteration. */
-static int64_t rare_period_of(const tl_schedule *schedule, const tl_op *op)
+/* Gives what the swaps from `op` on do. False if an ordinary iteration has anything else before its end. */
+static bool find_permutation(const tl_op *ops, const tl_op *op, uint8_t *permutation, bool *swaps)
+{
+    for (int32_t field = 0; field < TL_MAX_SWAPPED; field++)
+        permutation[field] = (uint8_t)field;
+    for (op = tl_past_rare(ops, op); op->kind == TL_OP_SWAP; op = tl_past_rare(ops, op + 1)) {
+        const uint8_t first = permutation[op->swapped[0]];
+        permutation[op->swapped[0]] = permutation[op->swapped[1]];
+        permutation[op->swapped[1]] = first;
+        *swaps = true;
+    }
+    return op->kind == TL_OP_NEXT;
+}
+
+static int64_t rare_period_of(const tl_op *ops, const tl_loop_layout *layout)
 {
     int64_t period = INT64_MAX;
-    for (; op->kind == TL_OP_EVERY; op = &schedule->ops.items[op->target])
-        period = tl_least(period, op->period);
-    return op->kind == TL_OP_NEXT ? period : 1;
+    for (int32_t block = layout->rare; block; block = ops[block].next_rare)
+        period = tl_least(period, ops[block].period);
+    return period;
 }
 
 static int64_t repeats_between_polls(const tl_schedule *schedule, const tl_op *launch)
@@ -107,7 +77,7 @@ static int64_t repeats_between_polls(const tl_schedule *schedule, const tl_op *l
 tl_status tl_allow_repeats(tl_schedule *schedule, tl_loop_layout *layout)
 {
     const tl_tuning *tuning = &schedule->tuning;
-    tl_op *launch = &schedule->ops.items[layout->test + 1];
+    tl_op *ops = schedule->ops.items, *launch = &ops[tl_past_rare(ops, &ops[layout->test + 1]) - ops];
     const tl_op *op = launch + 1;
     if (!tuning->fuses || !(tuning->repeats || tuning->compiled) || launch->kind != TL_OP_WIDE ||
         (launch->ending.count > 0 && !launch->ending.lazy))
@@ -115,17 +85,12 @@ tl_status tl_allow_repeats(tl_schedule *schedule, tl_loop_layout *layout)
     /* A CPU's launch has no ending. */
     op += !tuning->makes_grids && op->kind == TL_OP_BLOCK && op->lazy;
     uint8_t permutation[TL_MAX_SWAPPED];
-    for (int32_t field = 0; field < TL_MAX_SWAPPED; field++)
-        permutation[field] = (uint8_t)field;
-    const bool swaps = op->kind == TL_OP_SWAP;
-    for (; op->kind == TL_OP_SWAP; op++) {
-        const uint8_t first = permutation[op->swapped[0]];
-        permutation[op->swapped[0]] = permutation[op->swapped[1]];
-        permutation[op->swapped[1]] = first;
-    }
+    bool swaps = false;
+    if (!find_permutation(ops, op, permutation, &swaps))
+        return TL_OK;
     tl_stage *stage = &schedule->stages.items[launch->first];
     const int32_t period = period_of(permutation, schedule->swapped_count);
-    const int64_t rare_period = rare_period_of(schedule, op);
+    const int64_t rare_period = rare_period_of(ops, layout);
     int64_t most = repeats_between_polls(schedule, launch);
     if (rare_period == 1 || period == 0)
         return TL_OK;
@@ -142,7 +107,7 @@ tl_status tl_allow_repeats(tl_schedule *schedule, tl_loop_layout *layout)
         most = tuning->resident ? most : halo->depth;
     }
     layout->most_repeats = (int32_t)most;
-    layout->rare = (int32_t)(op - schedule->ops.items);
+    layout->launch = (int32_t)(launch - ops);
     layout->period = stage->period = period;
     stage->depth = layout->depth;
     return tl_add_constant(schedule, permutation, sizeof permutation, &stage->permutation);
