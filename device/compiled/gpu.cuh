@@ -99,7 +99,7 @@ template <int count> TL_INLINE tl_scope tl_scope_of(const tl_launch_argument<cou
     const tl_launch_argument<count> &given = argument;
 #endif
     const tl_frame *frame = &given.pass.frame;
-    return tl_scope{argument.pass.program,         frame,       given.words,   argument.pass.tables.constants,
+    return tl_scope{argument.pass.program,         frame,       {given.words}, argument.pass.tables.constants,
                     argument.pass.tables.partials, frame->live, frame->repeats};
 }
 

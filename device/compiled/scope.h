@@ -7,7 +7,10 @@
 typedef struct tl_scope {
     const tl_program *program;
     const tl_frame *frame;
-    const tl_word *words; /* the buffers of a GPU's launch */
+    union {
+        const tl_word *words;  /* the buffers of a GPU's launch */
+        const double *scalars; /* a CPU's copies of those that run ahead */
+    };
     const char *constants;
     double *partials;
     int32_t live, repeats;
@@ -16,7 +19,7 @@ typedef struct tl_scope {
 TL_INLINE tl_scope tl_scope_of(const tl_program *program, const tl_frame *frame)
 {
     const tl_scope scope = {
-        program,     frame,         NULL, program->tables.constants, program->tables.partials,
+        program,     frame,         {NULL}, program->tables.constants, program->tables.partials,
         frame->live, frame->repeats};
     return scope;
 }

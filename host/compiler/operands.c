@@ -190,13 +190,21 @@ static tl_phrase variable_of(const tl_use *use)
     return tl_phrase_of("%s_v%d", use->declaration->name, use->number);
 }
 
+static void declare_scalar(tl_generator *writer, const tl_use *use)
+{
+    const int32_t field = use->operand->field, copy = writer->schedule->fields.items[field].copy;
+    const tl_phrase value = copy && !tl_is_scalar_step(use->step)
+                                ? tl_phrase_of("at->scalars[%d]", copy - 1)
+                                : tl_phrase_of("*%s", tl_buffer_of(writer, field).text);
+    tl_line(writer, "const double %s = %s;", tl_field_name(writer, field).text, value.text);
+}
+
 void tl_declare_input(tl_generator *writer, const tl_tasks *tasks, const tl_use *use)
 {
     const tl_kind kind = use->declaration->kind;
     const char *name = use->declaration->name;
     if (kind == TL_KIND_SCALAR && tl_is_first_use(writer->schedule, tasks, use))
-        tl_line(writer, "const double %s = *%s;", tl_field_name(writer, use->operand->field).text,
-                tl_buffer_of(writer, use->operand->field).text);
+        declare_scalar(writer, use);
     if (kind != TL_KIND_VALUE && kind != TL_KIND_PARAMETERS)
         return;
     const tl_phrase member =

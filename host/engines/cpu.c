@@ -1,99 +1,120 @@
-/* The cpu engine. It queues groups as the walk comes to them, and runs a batch when one cannot join or a
- * result is needed. */
-#include "batch.h"
+/* The cpu engine. It queues work as the walk comes to it, and lets the walk go on until it needs a result. */
+#include "backlog.h"
 #include "team.h"
 
-#include "board.h"
 #include "common/cores.h"
+#include "stop_rule.h"
 #include <dlfcn.h>
 #include <stdlib.h>
 
+/* Until a sweep has been timed. */
+enum { FIRST_BACKLOG_WORK = 1 << 27 };
+
 typedef struct cpu_part {
     tl_job job;
-    tl_batch batch;
+    tl_backlog backlog;
     size_t bytes;
 } cpu_part;
 
+static tl_backlog *backlog_of(const tl_executable *executable)
+{
+    return &((cpu_part *)executable->engine_data)->backlog;
+}
+
 static tl_status drain(tl_executable *executable)
 {
-    tl_batch *batch = &((cpu_part *)executable->engine_data)->batch;
-    const tl_program *program = &executable->program;
-    if (batch->count == 0)
-        return TL_OK;
-    tl_sweep(batch);
-    program->state->passes++;
-    tl_compile_if_it_repays(executable, batch);
-    /* The count of work cannot know how slow a step is, so a stop that is waiting brings the next poll
-     * forward. */
-    if (tl_stop_request(program, program->settings->time_limit ? tl_device_nanoseconds() : 0))
-        program->state->work = program->poll_work;
+    tl_clear_backlog(backlog_of(executable));
     return TL_OK;
+}
+
+static void await(tl_executable *executable, const tl_op *op)
+{
+    const tl_program *program = &executable->program;
+    tl_backlog *backlog = backlog_of(executable);
+    if (program->state->work >= program->poll_work)
+        tl_compile_if_it_repays(&backlog->code);
+    if (op->kind == TL_OP_TEST &&
+        !tl_check_is_due(&program->rules[op->loop], program->counts[op->loop].iterations))
+        return;
+    if (tl_must_wait_for(&backlog->ledger, op))
+        tl_clear_backlog(backlog);
+}
+
+/* A launch does no more iterations at once than the backlog may hold. */
+static void limit_repeats(const tl_backlog *backlog, const tl_stage *stage, tl_frame *frame)
+{
+    int64_t work = 1;
+    for (int32_t group = stage->first_group; group < stage->first_group + stage->group_count; group++)
+        work += backlog->ledger.schedule->outlines.items[group].work;
+    frame->repeats = (int32_t)tl_least(frame->repeats, backlog->most_work / work / 2 + 1);
 }
 
 static tl_status run(tl_executable *executable, const tl_op *op)
 {
     const tl_schedule *schedule = executable->schedule;
-    tl_batch *batch = &((cpu_part *)executable->engine_data)->batch;
+    tl_backlog *backlog = backlog_of(executable);
     tl_state *state = executable->program.state;
     /* A pass is a sweep here, whatever the walk counts. */
     state->passes -= op->kind == TL_OP_WIDE;
+    if (state->frame.repeats > 1)
+        limit_repeats(backlog, &schedule->stages.items[op->first], &state->frame);
     for (const tl_stage *stage = &schedule->stages.items[op->first];
          stage < &schedule->stages.items[op->first + op->count]; stage++) {
-        for (int32_t i = stage->first_finish; i < stage->first_finish + stage->finish_count; i++) {
-            if (schedule->finishes.items[i].lazy && !state->frame.live)
-                continue;
-            drain(executable);
-            tl_finish_on_host(&executable->program, &schedule->finishes.items[i], batch->fold);
-        }
+        for (int32_t i = stage->first_finish; i < stage->first_finish + stage->finish_count; i++)
+            tl_queue_finish(backlog, i);
         for (int32_t group = stage->first_group; group < stage->first_group + stage->group_count; group++)
-            while (!tl_batch_add(batch, group, stage->depth, &state->frame))
-                drain(executable);
+            tl_queue_group(backlog, group, stage->depth);
     }
     return schedule->tuning.fuses ? TL_OK : drain(executable);
 }
 
-static bool has_unit_stride(const tl_item *step)
+static tl_cpu_task describe_task(const tl_schedule *schedule, int32_t index, int vector_bits)
 {
-    for (int i = 0; i < step->binding_count; i++)
-        if (step->bindings[i].field && step->bindings[i].field->step[0] != 1)
-            return false;
-    return true;
+    const tl_item *step = schedule->task_items.items[index];
+    tl_cpu_task task = {.run = step->step->cpu[TL_CPU_PORTABLE + vector_bits / 256], .unit_stride = true};
+    for (const tl_binding *binding = step->bindings; binding < step->bindings + step->binding_count;
+         binding++) {
+        if (!binding->field)
+            continue;
+        task.unit_stride &= binding->field->step[0] == 1;
+        task.reads_copies |= schedule->fields.items[tl_number_of(schedule, binding->field->root)].copy > 0;
+    }
+    return task;
 }
 
 static tl_status prepare(tl_executable *executable)
 {
     const tl_schedule *schedule = executable->schedule;
-    static const tl_executor executor = {.run = run, .drain = drain};
+    static const tl_executor executor = {.run = run, .drain = drain, .await = await};
     tl_context *context = executable->context;
     const int threads = schedule->tuning.threads, bits = context->options.vector_bits;
-    const size_t seam_bytes = (size_t)threads * sizeof(tl_seam),
-                 front_bytes = (size_t)tl_space_count(schedule) * sizeof(tl_front);
-    const size_t bytes =
-        sizeof(cpu_part) + seam_bytes + front_bytes + (size_t)schedule->tasks.count * sizeof(tl_cpu_task);
+    const size_t bytes = sizeof(cpu_part) + (size_t)threads * sizeof(tl_seam) +
+                         (size_t)tl_space_count(schedule) * sizeof(tl_front) +
+                         (size_t)schedule->tasks.count * sizeof(tl_cpu_task) +
+                         (size_t)schedule->finishes.count * sizeof(int32_t);
     TL_TRY(context->backend->allocate(context, TL_ON_ENGINE, bytes, &executable->engine_data));
     cpu_part *cpu = executable->engine_data;
-    tl_batch *batch = &cpu->batch;
+    tl_backlog *backlog = &cpu->backlog;
+    tl_seam *seams = (tl_seam *)(cpu + 1);
+    tl_front *fronts = (tl_front *)(seams + threads);
+    tl_cpu_task *tasks = (tl_cpu_task *)(fronts + tl_space_count(schedule));
+    for (int32_t i = 0; i < schedule->tasks.count; i++)
+        tasks[i] = describe_task(schedule, i, bits);
     cpu->bytes = bytes;
     cpu->job = (tl_job){.executable = executable, .executor = &executor};
-    batch->executable = executable;
-    batch->threads = threads;
-    batch->fold = tl_fold_for(bits);
-    batch->seams = (tl_seam *)(cpu + 1);
-    batch->fronts = (tl_front *)(batch->seams + threads);
-    tl_cpu_task *tasks = (tl_cpu_task *)(batch->fronts + tl_space_count(schedule));
-    for (int32_t i = 0; i < schedule->tasks.count; i++) {
-        const tl_item *step = schedule->task_items.items[i];
-        tasks[i] = (tl_cpu_task){step->step->cpu[TL_CPU_PORTABLE + bits / 256], has_unit_stride(step)};
-    }
-    batch->tasks = tasks;
-    batch->slot_bytes = offsetof(tl_frame, slot) + (size_t)schedule->swapped_count;
-    batch->iteration_bytes = (size_t)executable->program.depth_count * sizeof(int64_t);
-    return tl_compile_before_run(executable, batch);
+    backlog->code =
+        (tl_cpu_code){.executable = executable, .tasks = tasks, .fold = tl_fold_for(bits), .seams = seams};
+    backlog->ledger = (tl_ledger){schedule, fronts, 1, 1};
+    backlog->owed = (int32_t *)(tasks + schedule->tasks.count);
+    backlog->most_work = FIRST_BACKLOG_WORK;
+    backlog->slot_bytes = offsetof(tl_frame, slot) + (size_t)schedule->swapped_count;
+    backlog->iteration_bytes = (size_t)executable->program.depth_count * sizeof(int64_t);
+    return tl_compile_before_run(&backlog->code);
 }
 
 static void discard(tl_executable *executable)
 {
-    void *library = ((cpu_part *)executable->engine_data)->batch.loaded;
+    void *library = backlog_of(executable)->code.loaded;
     if (library)
         dlclose(library);
     executable->context->backend->release(executable->context, TL_ON_ENGINE, executable->engine_data,
@@ -123,7 +144,11 @@ static void close_cpu(tl_context *context)
 const tl_engine_class tl_cpu_engine = {
     .backend = &tl_cpu_backend,
     /* A tile is a quarter of a small L2 cache, which also holds what lies around it. */
-    .tuning = {.fuses = true, .tile_bytes = 128 << 10, .small_rounds = 288, .poll_work = (int64_t)1 << 31},
+    .tuning = {.fuses = true,
+               .defers = true,
+               .tile_bytes = 128 << 10,
+               .small_rounds = 288,
+               .poll_work = (int64_t)1 << 31},
     .open = open_cpu,
     .close = close_cpu,
     .prepare = prepare,

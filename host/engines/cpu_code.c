@@ -1,6 +1,6 @@
 /* The cpu engine's compiled code. It has the schedule and the bits of the steps' own, so a run may change
  * over between any two sweeps. */
-#include "batch.h"
+#include "backlog.h"
 
 #include "board.h"
 #include "compiler/generate.h"
@@ -13,29 +13,31 @@ static bool is_told_to_stop(void *executable)
     return tl_stop_request(&running->program, tl_device_nanoseconds()) != TL_NOT_STOPPED;
 }
 
-static tl_status try_compiling(tl_executable *executable, tl_batch *batch, tl_request *request)
+static tl_status try_compiling(tl_cpu_code *code, tl_request *request)
 {
+    tl_executable *executable = code->executable;
     const double began = tl_seconds();
     tl_sources sources = {0};
     tl_status status = tl_generate(executable->schedule, &sources);
     if (status == TL_OK)
         status = tl_load_c(&sources, executable->schedule->tasks.count,
-                           executable->context->options.vector_bits, request, &batch->loaded);
+                           executable->context->options.vector_bits, request, &code->loaded);
     tl_free_sources(&sources);
-    batch->compiled = batch->loaded ? dlsym(batch->loaded, TL_GROUP_TABLE) : NULL;
-    return tl_end_try(&executable->compiling, request, began, status, batch->compiled != NULL);
+    code->compiled = code->loaded ? dlsym(code->loaded, TL_GROUP_TABLE) : NULL;
+    return tl_end_try(&executable->compiling, request, began, status, code->compiled != NULL);
 }
 
-tl_status tl_compile_before_run(tl_executable *executable, tl_batch *batch)
+tl_status tl_compile_before_run(tl_cpu_code *code)
 {
+    tl_executable *executable = code->executable;
     tl_request request = {0};
     return tl_is_worth_trying(&executable->compiling, executable->schedule, 0, 0, &request)
-               ? try_compiling(executable, batch, &request)
+               ? try_compiling(code, &request)
                : TL_OK;
 }
 
 /* A counted loop will go on at the pace that it has had, or up to its time limit. The walk is ahead of the
- * work by one sweep at most. */
+ * work by the backlog. */
 static double seconds_known(const tl_executable *executable, double elapsed)
 {
     const tl_program *program = &executable->program;
@@ -47,8 +49,9 @@ static double seconds_known(const tl_executable *executable, double elapsed)
                 limit ? 1e-9 * (double)limit : HUGE_VAL);
 }
 
-void tl_compile_if_it_repays(tl_executable *executable, tl_batch *batch)
+void tl_compile_if_it_repays(tl_cpu_code *code)
 {
+    tl_executable *executable = code->executable;
     if (executable->compiling.compiled || executable->compiling.given_up)
         return;
     const tl_state *state = executable->program.state;
@@ -58,5 +61,5 @@ void tl_compile_if_it_repays(tl_executable *executable, tl_batch *batch)
     tl_request request = {.stop = is_told_to_stop, .caller = executable};
     if (tl_is_worth_trying(&executable->compiling, executable->schedule, seconds, seconds, &request) &&
         !is_told_to_stop(executable))
-        try_compiling(executable, batch, &request);
+        try_compiling(code, &request);
 }

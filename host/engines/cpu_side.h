@@ -12,6 +12,8 @@ extern const tl_backend tl_cpu_backend;
 typedef struct tl_executor {
     tl_status (*run)(tl_executable *executable, const tl_op *op); /* may only queue it */
     tl_status (*drain)(tl_executable *executable);                /* may be NULL */
+    /* Finishes at least what a decision reads. If it is NULL, all is drained. */
+    void (*await)(tl_executable *executable, const tl_op *decision);
     tl_status (*exchange)(tl_executable *executable); /* NULL where the CPU can reach the fields */
 } tl_executor;
 

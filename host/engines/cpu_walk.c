@@ -25,7 +25,9 @@ static tl_status take_step(tl_executable *executable, const tl_executor *executo
         return TL_OK;
     }
     double *value = &executable->decided[0], *reference = &executable->decided[1];
-    if (executor->drain)
+    if (executor->await)
+        executor->await(executable, op);
+    else if (executor->drain)
         TL_TRY(executor->drain(executable));
     TL_TRY(read_scalar(executable->context, tl_decision_value(program, op), value));
     TL_TRY(read_scalar(executable->context, tl_decision_reference(program, op), reference));
@@ -43,6 +45,8 @@ tl_status tl_walk_on_host(tl_executable *executable, const tl_executor *executor
     tl_begin(program);
     while (status == TL_OK && program->state->end == TL_RUNNING)
         status = take_step(executable, executor);
+    if (status == TL_OK && executor->await)
+        status = executor->drain(executable);
     if (status == TL_OK && tl_plan_exchanges(program) > 0) {
         if (executor->exchange)
             status = executor->exchange(executable);

@@ -1,5 +1,5 @@
 /* One chunk of the reduction tree, in vector code. Compiled with the flags of a step. */
-#include "batch.h"
+#include "backlog.h"
 
 #include <tailloop/detail/maths.h>
 

@@ -36,7 +36,7 @@ static tl_status exchange(tl_executable *executable)
 /* The walk changes the image, so the copies of it that are queued must be over first. */
 static tl_status start(tl_executable *executable)
 {
-    static const tl_executor executor = {run, drain, exchange};
+    static const tl_executor executor = {.run = run, .drain = drain, .exchange = exchange};
     TL_TRY(drain(executable));
     return tl_walk_on_host(executable, &executor);
 }

@@ -51,20 +51,11 @@ static bool fits_one_block(const tl_window *window, span stage)
     return true;
 }
 
-/* What the last block of a wide launch can do: a finish, or a step over one point that has only scalars. */
-static bool suits_ending(const tl_node *node)
-{
-    const tl_item *step = node->item;
-    for (int i = 0; !node->finishes && i < step->binding_count; i++)
-        if (step->step->declarations()[i].type || tl_is_reduction(step->step->declarations()[i].kind))
-            return false;
-    return node->finishes || (tl_box_points(&step->box) == 1 && step->box.colour == TL_ALL_POINTS);
-}
-
+/* The last block of a wide launch can do finishes and scalar steps. */
 static bool may_end_launch(const tl_window *window, span stage)
 {
     for (int32_t i = stage.first; i < stage.end; i++)
-        if (!suits_ending(window->order.items[i]))
+        if (!window->order.items[i]->finishes && !tl_is_scalar_step(window->order.items[i]->item))
             return false;
     return window->schedule->tuning.fuses && window->schedule->tuning.makes_grids;
 }
@@ -97,34 +88,6 @@ int32_t tl_arrange(tl_window *window)
     return launches;
 }
 
-static tl_status add_footprint(tl_schedule *schedule, tl_outline *outline, const tl_touch *touch,
-                               const tl_field *field)
-{
-    tl_footprint *print = NULL;
-    for (int32_t i = outline->first_footprint; i < schedule->footprints.count; i++)
-        if (schedule->footprints.items[i].space == touch->space &&
-            schedule->footprints.items[i].writes == touch->writes)
-            print = &schedule->footprints.items[i];
-    if (!print) {
-        const int64_t bytes = touch->anywhere ? 0
-                                              : (int64_t)tl_type_size(field->type) * field->size[3] *
-                                                    tl_least(field->step[0], 8);
-        TL_TRY(TL_APPEND(schedule->footprints, (tl_footprint){touch->space,
-                                                              touch->writes,
-                                                              (int32_t)tl_least(bytes, 4096),
-                                                              {TL_FAR, TL_FAR, TL_FAR},
-                                                              {-TL_FAR, -TL_FAR, -TL_FAR}}));
-        print = &TL_LAST(schedule->footprints);
-        outline->footprint_count++;
-    }
-    for (int axis = 0; axis < 3; axis++) {
-        const bool follows = !touch->anywhere && touch->step[axis] == 1;
-        print->low[axis] = tl_least(print->low[axis], follows ? touch->low[axis] : -TL_FAR);
-        print->high[axis] = tl_greatest(print->high[axis], follows ? touch->high[axis] : TL_FAR);
-    }
-    return TL_OK;
-}
-
 static bool writes_separately(const tl_window *window, const tl_node *node)
 {
     for (int32_t w = node->first_touch; w < node->first_touch + node->touch_count; w++) {
@@ -151,33 +114,15 @@ static tl_status add_task(tl_window *window, const tl_node *node, tl_outline *ou
     for (int32_t i = 0; i < node->touch_count; i++) {
         const tl_touch *touch = &window->touches.items[node->first_touch + i];
         planes += touch->anywhere ? 1 : tl_least(item->bindings[touch->declaration].field->size[3], 256);
-        TL_TRY(add_footprint(schedule, outline, touch, item->bindings[touch->declaration].field));
+        TL_TRY(tl_add_footprint(schedule, outline, item, touch));
     }
     const bool reduces = node != &TL_LAST(window->nodes) && node[1].finishes;
     outline->reduces = outline->reduces || (reduces && !node->lazy);
     outline->reduces_if_live = outline->reduces_if_live || reduces;
+    outline->lazy = outline->lazy || node->lazy;
     outline->work += tl_box_points(&item->box) * tl_greatest(planes, 1) / (item->box.colour ? 2 : 1);
     outline->work = tl_least(outline->work, TL_FAR);
     return TL_OK;
-}
-
-/* Moves the group to where it first writes. A reduction keeps its place along x, and so its chunks. */
-static void shift_outline(tl_schedule *schedule, tl_outline *outline)
-{
-    const int32_t end = outline->first_footprint + outline->footprint_count;
-    tl_footprint *prints = schedule->footprints.items;
-    int32_t writer = outline->first_footprint;
-    while (writer < end && !prints[writer].writes)
-        writer++;
-    for (int axis = outline->reduces_if_live; writer < end && axis < 3; axis++) {
-        const int64_t shift = outline->shift[axis] = tl_greatest(prints[writer].low[axis], 0);
-        outline->bounds.begin[axis] += shift;
-        outline->bounds.end[axis] += shift;
-        for (int32_t i = outline->first_footprint; i < end; i++) {
-            prints[i].low[axis] -= shift;
-            prints[i].high[axis] -= shift;
-        }
-    }
 }
 
 static tl_status add_group(tl_window *window, span members, tl_stage *stage, tl_op *op)
@@ -192,7 +137,7 @@ static tl_status add_group(tl_window *window, span members, tl_stage *stage, tl_
                           .first_footprint = schedule->footprints.count};
     for (int32_t i = members.first; i < members.end; i++)
         TL_TRY(add_task(window, window->order.items[i], &outline));
-    shift_outline(schedule, &outline);
+    tl_shift_outline(schedule, &outline);
     const int64_t warps = op->kind == TL_OP_WIDE ? tl_busy_warps(schedule->tuning.multiprocessors)
                                                  : TL_BLOCK_THREADS / TL_LANES;
     const int64_t tiles =

@@ -1,7 +1,9 @@
 /* A schedule as text, as a Graphviz graph and as JSON. */
+#include "batch.h"
 #include "wording.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct listing {
@@ -58,8 +60,33 @@ static void word_counts(tl_text *text, const tl_schedule *schedule, int32_t loop
         tl_say(text, "; one launch repeats up to the next check");
 }
 
-static void as_text(tl_text *text, const tl_schedule *schedule, const char *engine)
+static tl_sharing sharing_of(tl_ledger *ledger, int32_t loop)
 {
+    const tl_tuning *tuning = &ledger->schedule->tuning;
+    tl_sharing found = {0};
+    if (!tuning->fuses)
+        return (tl_sharing){1, "each item runs by itself, as on the reference engines and with no_fusion"};
+    if (tuning->makes_grids)
+        return (tl_sharing){ledger->schedule->layouts.items[loop].most_repeats, ""};
+    tl_rehearse(ledger, loop, &found);
+    return found;
+}
+
+static void word_sharing(tl_text *text, tl_ledger *ledger, int32_t loop)
+{
+    const tl_sharing sharing = sharing_of(ledger, loop);
+    const bool on_gpu = ledger->schedule->tuning.makes_grids;
+    if (sharing.iterations > 1 && !on_gpu)
+        tl_put(text, "\n  up to %" PRId64 " iterations share a sweep", sharing.iterations);
+    if (sharing.iterations > 1 || !ledger->schedule->tuning.fuses)
+        return;
+    tl_put(text, "\n  iterations do not share a %s: ", on_gpu ? "launch" : "sweep");
+    tl_say(text, "%s", sharing.note);
+}
+
+static void as_text(tl_text *text, tl_ledger *ledger, const char *engine)
+{
+    const tl_schedule *schedule = ledger->schedule;
     tl_put(text,
            "plan for the %s engine (+ on the same tiles, | side by side, ; after a barrier in the block)\n",
            engine);
@@ -75,6 +102,7 @@ static void as_text(tl_text *text, const tl_schedule *schedule, const char *engi
             tl_put(text, "\n     cut: ");
             tl_word_cut(text, schedule, op);
         }
+        word_sharing(text, ledger, loop);
         tl_put(text, "\n");
     }
 }
@@ -130,8 +158,9 @@ static void launch_as_json(tl_text *text, const tl_schedule *schedule, const tl_
     tl_put(text, "\"}");
 }
 
-static void as_json(tl_text *text, const tl_schedule *schedule, const char *engine, const tl_wide *wides)
+static void as_json(tl_text *text, tl_ledger *ledger, const char *engine, const tl_wide *wides)
 {
+    const tl_schedule *schedule = ledger->schedule;
     tl_put(text, "{\"engine\": \"%s\", \"fused\": %s, \"loops\": [", engine,
            schedule->tuning.fuses ? "true" : "false");
     for (int32_t loop = 0; loop < schedule->loops.count; loop++) {
@@ -147,17 +176,24 @@ static void as_json(tl_text *text, const tl_schedule *schedule, const char *engi
             tl_put(text, before ? ", " : "");
             launch_as_json(text, schedule, op, wides);
         }
-        tl_put(text, "]}");
+        const tl_sharing sharing = sharing_of(ledger, loop);
+        tl_put(text, "], \"iterations_per_sweep\": %" PRId64 ", \"sweep_note\": \"", sharing.iterations);
+        tl_say(text, "%s", sharing.note);
+        tl_put(text, "\"}");
     }
     tl_put(text, "]");
 }
 
 void tl_explain(tl_text *text, const tl_schedule *schedule, const char *engine, const tl_wide *wides)
 {
-    if (text->format == TL_FORMAT_JSON)
-        as_json(text, schedule, engine, wides);
+    tl_ledger ledger = {schedule, tl_zeroed((size_t)tl_space_count(schedule), sizeof(tl_front)), 1, 1};
+    if (!ledger.fronts)
+        text->failed = true;
+    else if (text->format == TL_FORMAT_JSON)
+        as_json(text, &ledger, engine, wides);
     else if (text->format == TL_FORMAT_DOT)
         as_graph(text, schedule);
     else
-        as_text(text, schedule, engine);
+        as_text(text, &ledger, engine);
+    free(ledger.fronts);
 }

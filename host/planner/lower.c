@@ -257,6 +257,8 @@ tl_status tl_make_schedule(tl_loop *loop, tl_tuning tuning, tl_schedule **made)
     tl_settle_halos(schedule);
     mark_segments(schedule);
     guess_next_modules(schedule);
+    if (schedule->tuning.defers)
+        return tl_prepare_sweeps(schedule);
     return schedule->tuning.makes_grids ? tl_add_passes(schedule) : TL_OK;
 }
 

@@ -35,7 +35,8 @@ typedef struct tl_planned_field {
     bool irregular; /* it shares memory with a field of another layout */
     bool shared;    /* it shares memory with any */
     bool shadow;    /* it is a second buffer for `field`, which an executable provides */
-    bool marked;    /* scratch, for the search for lazy reductions */
+    bool marked;    /* scratch */
+    int32_t copy;   /* 1 more than its place among the schedule's copied scalars, if it has one */
 } tl_planned_field;
 
 typedef enum tl_cut_kind {
@@ -96,6 +97,13 @@ typedef struct tl_footprint {
     bool writes;
     int32_t bytes; /* that a point brings into the cache */
     int64_t low[3], high[3];
+    tl_box points;       /* that make it */
+    const tl_item *step; /* the first of them, for messages */
+    int declaration;
+    /* For sweeps, which ignore the offsets of these: it reads a copied scalar, or it goes along an axis from
+     * one of these rims of its field to the other, as in tl_batch. */
+    bool copied, crosses[3];
+    int64_t rim[3][2];
 } tl_footprint;
 
 /* What the CPU needs to know of a group. Its bounds and footprints count from `shift` before its own indices,
@@ -107,7 +115,18 @@ typedef struct tl_outline {
     int64_t work;
     int32_t first_footprint, footprint_count;
     bool reduces, reduces_if_live;
+    bool lazy;       /* some task is */
+    bool runs_ahead; /* it is a scalar step, and need not wait for its turn */
+    bool is_face;    /* it is thin, and reaches the field's other side */
 } tl_outline;
+
+/* How many iterations of a loop share a sweep or a launch, and if that is one, why. */
+typedef struct tl_sharing {
+    int64_t iterations;
+    char note[1000];
+} tl_sharing;
+
+enum { TL_COPIED_SCALARS = 32 };
 
 typedef struct tl_parameter_copy {
     const void *from;
@@ -144,6 +163,9 @@ typedef struct tl_schedule {
     TL_LIST(char) constants;
     TL_LIST(tl_parameter_copy) parameters;
     size_t partial_count;
+    /* What steps that run ahead write, and other steps read. Each queued group has a copy of them. */
+    const double *copied[TL_COPIED_SCALARS];
+    int32_t copied_count;
 } tl_schedule;
 
 /* The place of a field, a loop or a module in its list; 0 for a module that has none. */
@@ -204,6 +226,8 @@ static inline bool tl_launches_from_device(const tl_tuning *tuning)
     return tuning->fork_is_launch;
 }
 
+/* It has one point, and no field and no reduction. */
+bool tl_is_scalar_step(const tl_item *step);
 /* The room that a field's area takes in a block's shared memory. */
 int64_t tl_chip_bytes(const tl_schedule *schedule, const tl_halo_field *held);
 tl_box tl_hull(const tl_box *a, const tl_box *b);

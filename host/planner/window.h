@@ -71,6 +71,12 @@ tl_status tl_place_nodes(tl_window *window);
 /* Sorts window->order, and gives the number of launches that emitting it would make. */
 int32_t tl_arrange(tl_window *window);
 tl_status tl_emit(tl_window *window);
+tl_status tl_add_footprint(tl_schedule *schedule, tl_outline *outline, const tl_item *step,
+                           const tl_touch *touch);
+/* Moves a group whose footprints are all added to where it works in its fields. */
+void tl_shift_outline(tl_schedule *schedule, tl_outline *outline);
+/* For the cpu engine: finds the scalar steps that run ahead, and the accesses that cross from rim to rim. */
+tl_status tl_prepare_sweeps(tl_schedule *schedule);
 tl_status tl_add_passes(tl_schedule *schedule);
 
 /* Finds the margins of a halo whose groups are set, and leaves in each area's size its ratio to the others.

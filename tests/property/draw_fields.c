@@ -12,7 +12,11 @@ static void draw_size(struct world *world, grid_size size)
                                                 {23, 23, 23}, {269, 7, 7},   {1, 101, 89}};
     static const int64_t past_the_cache[][3] = {
         {70001, 1, 1}, {2309, 31, 1}, {263, 271, 1}, {43, 41, 37}, {16411, 5, 1}};
-    if (size == PAST_THE_CACHE)
+    static const int64_t in_sweeps[][3] = {
+        {2309, 47, 1}, {5003, 23, 1}, {199, 271, 1}, {61, 47, 37}, {40009, 1, 1}};
+    if (size == IN_SWEEPS)
+        memcpy(world->size, in_sweeps[draw(world, COUNT_OF(in_sweeps))], sizeof world->size);
+    else if (size == PAST_THE_CACHE)
         memcpy(world->size, past_the_cache[draw(world, COUNT_OF(past_the_cache))], sizeof world->size);
     else if (size != WITHIN_ONE_BLOCK)
         memcpy(world->size, past_one_block[draw(world, COUNT_OF(past_one_block))], sizeof world->size);

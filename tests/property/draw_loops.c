@@ -128,16 +128,19 @@ static tl_loop *draw_block(struct world *world, const scope *place)
     entry added = {.kind = kind == 1 ? EVERY : WHEN,
                    .holder = place->block,
                    .scalars = {(int)number},
-                   .number = 1 + number};
+                   .number = 1 + number * world->patience};
+    added.first = one_in(world, 2) ? added.number - 1 : draw(world, 7);
     tl_loop *block;
     if (kind == 0 && place->block == place->loops[place->loop_count - 1]) {
         tell(world, "before\n");
         added.kind = BEFORE;
         block = tl_loop_before(place->block);
+    } else if (kind == 1) {
+        tell(world, "every %ld from %ld\n", added.number, added.first);
+        block = tl_loop_every_from(place->block, added.number, added.first);
     } else {
-        tell(world, kind == 1 ? "every 1 + %ld\n" : "when scalar %ld\n", number);
-        block = kind == 1 ? tl_loop_every(place->block, 1 + number)
-                          : tl_loop_when(place->block, world->scalars[number]);
+        tell(world, "when scalar %ld\n", number);
+        block = tl_loop_when(place->block, world->scalars[number]);
     }
     added.self = block;
     record(world, added);
@@ -163,7 +166,8 @@ static void add_items(struct world *world, scope place)
             scope inside = place;
             inside.block = draw_block(world, &place);
             add_items(world, inside);
-        } else if (world->has[CALLS] && one_in(world, 7)) {
+        } else if (world->has[CALLS] &&
+                   one_in(world, place.block == place.loops[0] ? 7 * world->patience : 4)) {
             tell(world, "call\n");
             tl_loop_call(place.block, "call", host_call, world);
             record(world, (entry){.kind = CALL, .holder = place.block});
@@ -186,8 +190,8 @@ void world_build(struct world *world, tl_context *context, uint64_t seed, grid_s
     world->steps = next_random(&world->random);
     if (one_in(world, 3))
         world->steps &= next_random(&world->random);
-    world->patience = size == IN_TILES ? 3 : 1;
-    if (size == IN_TILES) {
+    world->patience = size >= IN_TILES ? 3 : 1;
+    if (size >= IN_TILES) {
         world->has[SWAPS] = world->has[FEW_FIELDS] = true;
         world->has[TWO_MODULES] = one_in(world, 2);
         world->has[NESTING] = world->has[ALIASES] = false;
@@ -196,6 +200,8 @@ void world_build(struct world *world, tl_context *context, uint64_t seed, grid_s
             world->has[*rare] = one_in(world, 3);
         world->steps = (STENCILS & world->steps & next_random(&world->random)) |
                        1U << (one_in(world, 2) ? STEP_smooth : STEP_lean);
+        world->steps |= one_in(world, 2) ? 1U << STEP_derive | 1U << STEP_drive : 0;
+        world->steps |= size == IN_SWEEPS && one_in(world, 4) ? 1U << STEP_probe : 0;
     }
     add_random_fields(world, size);
     copy_fields(world);

@@ -151,6 +151,24 @@ static bool draw_use(struct world *world, const scope *place, bool any_step, str
     return false;
 }
 
+/* Carries a few layers from one side of a field to the other, as a periodic axis that is written by hand. */
+static bool draw_face(struct world *world, struct use *use)
+{
+    const int axis = (int)draw(world, 3), field = (int)draw(world, 2);
+    const int64_t size = world->size[axis], depth = 1 + draw(world, 2), inset = draw(world, 3);
+    const bool upwards = one_in(world, 2);
+    *use = (struct use){.number = STEP_blend,
+                        .step = steps[STEP_blend],
+                        .box = tl_box_3d(0, world->size[0], 0, world->size[1], 0, world->size[2]),
+                        .at = {.components = (int)world->components, .salt = random_fraction(&world->random)},
+                        .operands = {{.field = field, .viewed = true}, {.field = field, .viewed = true}},
+                        .operand_count = 2};
+    use->box.end[axis] = depth;
+    use->operands[0].view.origin[axis] = upwards ? size - depth : 0;
+    use->operands[1].view.origin[axis] = upwards ? inset : size - depth - inset;
+    return size >= 2 * depth + inset;
+}
+
 static tl_field *handle_of(struct world *world, const char *name, const struct operand *operand)
 {
     const int64_t *origin = operand->view.origin, *stride = operand->view.stride;
@@ -202,11 +220,12 @@ static void bind(struct world *world, const scope *place, const struct use *use,
 void add_random_step(struct world *world, const scope *place, bool stops)
 {
     struct use use;
+    const bool face = world->has[FACES] && !stops && one_in(world, 2) && draw_face(world, &use);
     for (int attempt = 0;
-         !draw_use(world, place, attempt > 50, &use) || (stops && use.step != &tl_step_halt);)
+         !face && (!draw_use(world, place, attempt > 50, &use) || (stops && use.step != &tl_step_halt));)
         attempt++;
     const tl_box box = use.box;
-    if (!declares(use.step, TL_KIND_SCALAR_UPDATE) && !declares(use.step, TL_KIND_FLAG))
+    if (!face && !declares(use.step, TL_KIND_SCALAR_UPDATE) && !declares(use.step, TL_KIND_FLAG))
         world->last_box = box;
     tell(world, "%s [%ld,%ld) [%ld,%ld) [%ld,%ld) colour %d", use.step->name, box.begin[0], box.end[0],
          box.begin[1], box.end[1], box.begin[2], box.end[2], (int)box.colour);

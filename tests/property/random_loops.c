@@ -189,10 +189,15 @@ SCENARIO(past_the_cache, ON_CPU)
     check_loops(context, PAST_THE_CACHE, 2 * (uint64_t)setting("TAILLOOP_PROPERTY_LARGE", 8));
 }
 
+SCENARIO(past_the_cache_in_sweeps, ON_CPU)
+{
+    check_loops(context, IN_SWEEPS, 2 * (uint64_t)setting("TAILLOOP_PROPERTY_LARGE", 8));
+}
+
 /* Each engine takes other seeds. Most of a GPU's go to tiles with halos, and some of those must get them. */
 SCENARIO(when_compiled, ON_PLANNED)
 {
-    static const grid_size on_cpu[] = {WITHIN_ONE_BLOCK, PAST_THE_CACHE, PAST_ONE_BLOCK, IN_TILES};
+    static const grid_size on_cpu[] = {WITHIN_ONE_BLOCK, PAST_THE_CACHE, PAST_ONE_BLOCK, IN_SWEEPS};
     static const grid_size on_gpu[] = {WITHIN_ONE_BLOCK, IN_TILES, PAST_ONE_BLOCK, IN_TILES, IN_TILES};
     const tl_context_info info = info_of(context);
     const uint64_t first = (uint64_t)setting("TAILLOOP_PROPERTY_SEED", 100000 * (int64_t)info.engine);

@@ -81,7 +81,9 @@ static tl_reason run_items(reference *state, const entry *holder, int64_t iterat
             call(state, iteration);
         else if (item->kind == REPEAT || item->kind == UNTIL || item->kind == UNTIL_FLAG)
             failure = run_loop(state, item);
-        else if (item->kind == BEFORE || (item->kind == EVERY && (iteration + 1) % item->number == 0) ||
+        else if (item->kind == BEFORE ||
+                 (item->kind == EVERY && iteration >= item->first &&
+                  (iteration - item->first) % item->number == 0) ||
                  (item->kind == WHEN && state->scalars[item->scalars[0]] != 0))
             failure = run_items(state, item, iteration, false);
     }

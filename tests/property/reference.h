@@ -24,7 +24,7 @@ typedef struct entry {
     entry_kind kind;
     const tl_loop *holder, *self;
     int fields[2], scalars[2]; /* in the order of their declarations; a stop rule's value and reference */
-    int64_t number;            /* of a count or an every-block */
+    int64_t number, first;     /* of a count or an every-block */
     tl_stop stop;
 
     step_number step;

@@ -22,12 +22,13 @@ typedef enum feature {
     TWO_MODULES,
     FEW_ITEMS,
     FEW_FIELDS,
+    FACES,
     FEATURES
 } feature;
 
-/* The last also means a few stencils, run often with rare checks, which is what can share tiles with halos.
- */
-typedef enum grid_size { WITHIN_ONE_BLOCK, PAST_ONE_BLOCK, PAST_THE_CACHE, IN_TILES } grid_size;
+/* The last two also mean a few stencils, run often with rare checks, which is what can share a GPU's tiles
+ * with halos or a CPU's sweeps. */
+typedef enum grid_size { WITHIN_ONE_BLOCK, PAST_ONE_BLOCK, PAST_THE_CACHE, IN_TILES, IN_SWEEPS } grid_size;
 
 typedef struct world_field {
     tl_field *handle;

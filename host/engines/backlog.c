@@ -1,0 +1,126 @@
+/* Queues work until a result is needed, and then cuts it into sweeps. Only the last time that a lazy group is
+ * queued can anything read its reductions, so only then are they computed. */
+#include "backlog.h"
+
+#include "board.h"
+
+#include <string.h>
+
+/* A stop waits for the backlog, so that holds this much time. Fields too large for that get as many times the
+ * time that memory takes to deliver them, or the sweeps would do little else. */
+#define BACKLOG_SECONDS 0.05
+#define TIMES_THE_FETCH 5.0
+#define BYTES_A_SECOND 2e10
+enum { TIMED_WORK = 1 << 16 };
+
+static void run_batch(tl_backlog *backlog, const tl_batch *batch, const tl_entry *entries)
+{
+    const tl_program *program = &backlog->code.executable->program;
+    const int64_t began = batch->work < TIMED_WORK ? 0 : tl_device_nanoseconds();
+    tl_sweep(&backlog->code, batch, entries);
+    if (began) {
+        const double bytes = (double)batch->largest->points * (double)batch->point_bytes;
+        const double pace = 1e9 * (double)batch->work / (double)(tl_device_nanoseconds() - began + 1);
+        const double most = pace * fmax(BACKLOG_SECONDS, TIMES_THE_FETCH * bytes / BYTES_A_SECOND);
+        /* A short sweep is slower than a full one, and counts for less. */
+        const double weight = fmin((double)batch->work / fmin(most, (double)backlog->most_work), 1);
+        backlog->most_work += (int64_t)(weight * (most - (double)backlog->most_work));
+    }
+    backlog->work -= batch->work;
+    program->state->passes++;
+    tl_compile_if_it_repays(&backlog->code);
+    if (tl_stop_request(program, program->settings->time_limit ? tl_device_nanoseconds() : 0))
+        program->state->work = program->poll_work;
+}
+
+/* Runs the entries before `end`. With `only_full`, a last batch that could still grow stays. */
+static void run_entries(tl_backlog *backlog, int32_t end, bool only_full)
+{
+    tl_entry *entries = backlog->entries;
+    int32_t first = 0;
+    while (first < end) {
+        tl_batch batch = {0};
+        tl_entry *next = &entries[first];
+        while (next < &entries[end] &&
+               tl_join_batch(&backlog->ledger, &batch, next->group, &next->frame, next->skew) == TL_JOINS)
+            next++;
+        if (only_full && first > 0 && next == &entries[end])
+            break;
+        run_batch(backlog, &batch, &entries[first]);
+        first += batch.count;
+    }
+    backlog->count -= first;
+    memmove(entries, entries + first, (size_t)backlog->count * sizeof *entries);
+}
+
+void tl_clear_backlog(tl_backlog *backlog)
+{
+    const tl_program *program = &backlog->code.executable->program;
+    run_entries(backlog, backlog->count, false);
+    for (int32_t i = 0; i < backlog->owed_count; i++)
+        tl_finish_on_host(program, &program->finishes[backlog->owed[i]], backlog->code.fold);
+    backlog->owed_count = 0;
+    backlog->ledger.round++;
+}
+
+/* Live entries stay if they can, since the next iteration may spare them their reductions. */
+static void make_room(tl_backlog *backlog)
+{
+    int32_t end = backlog->count / 2;
+    while (end < backlog->count && (end == 0 || !backlog->entries[end].frame.live))
+        end++;
+    run_entries(backlog, end, true);
+}
+
+static void add_entry(tl_backlog *backlog, int32_t group, int32_t depth, const tl_frame *frame)
+{
+    const tl_schedule *schedule = backlog->ledger.schedule;
+    const tl_outline *outline = &schedule->outlines.items[group];
+    tl_entry *entry = &backlog->entries[backlog->count++];
+    entry->group = group;
+    entry->depth = depth;
+    memcpy(&entry->frame, frame, backlog->slot_bytes);
+    memcpy(entry->frame.iteration, frame->iteration, backlog->iteration_bytes);
+    for (int32_t i = 0; i < schedule->copied_count; i++)
+        entry->scalars[i] = *schedule->copied[i];
+    entry->frame.live = outline->lazy;
+    while (outline->lazy && entry > backlog->entries)
+        if ((--entry)->group == group) {
+            entry->frame.live = 0;
+            break;
+        }
+    backlog->work += outline->work * frame->repeats;
+    tl_note_queued(&backlog->ledger, group);
+}
+
+void tl_queue_group(tl_backlog *backlog, int32_t group, int32_t depth)
+{
+    const tl_outline *outline = &backlog->ledger.schedule->outlines.items[group];
+    const tl_frame *frame = &backlog->code.executable->program.state->frame;
+    if (tl_must_wait(&backlog->ledger, group))
+        tl_clear_backlog(backlog);
+    if (outline->runs_ahead) {
+        static const tl_region everywhere = {.end = {TL_FAR, TL_FAR, TL_FAR}};
+        tl_run_group(&backlog->code, group, depth, frame, NULL, &everywhere);
+        return;
+    }
+    add_entry(backlog, group, depth, frame);
+    if (backlog->count == TL_BACKLOG_GROUPS || backlog->work > backlog->most_work)
+        make_room(backlog);
+}
+
+void tl_queue_finish(tl_backlog *backlog, int32_t finish)
+{
+    const tl_schedule *schedule = backlog->ledger.schedule;
+    int32_t kept = 0;
+    for (int32_t i = 0; i < backlog->owed_count; i++)
+        if (backlog->owed[i] != finish)
+            backlog->owed[kept++] = backlog->owed[i];
+    backlog->owed[kept] = finish;
+    backlog->owed_count = kept + 1;
+    if (schedule->finishes.items[finish].lazy)
+        backlog->ledger.fronts[tl_number_of(schedule, schedule->finishes.items[finish].scalar)].owed =
+            backlog->ledger.round;
+    else
+        tl_clear_backlog(backlog);
+}
