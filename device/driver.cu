@@ -48,8 +48,7 @@ __device__ int32_t tl_next_block(const tl_program *program, int32_t module, bool
             const bool mine = module != TL_NO_MODULE && (op->module == module || op->module == TL_NO_MODULE);
             return op->kind == TL_OP_BLOCK && mine ? state->position : -1;
         }
-        const double *value = tl_decision_value(program, op), *reference = tl_decision_reference(program, op);
-        tl_decide(program, op, value ? *value : 0, reference ? *reference : 0);
+        tl_decide(program, op, NULL);
     }
     return -1;
 }

@@ -47,8 +47,6 @@ TL_INLINE void tl_record_check(const tl_program *program, int32_t index, double 
     counts->last.iteration = counts->iterations;
     counts->last.value = value;
     program->state->last_checked = index;
-    if (counts->samples == 0)
-        counts->first_value = value;
     if (repeated)
         return;
     counts->checks++;
@@ -56,27 +54,74 @@ TL_INLINE void tl_record_check(const tl_program *program, int32_t index, double 
         tl_keep_sample(&program->loops[index], counts);
 }
 
-TL_INLINE tl_reason tl_judge_value(const tl_rule *rule, double value, double reference)
+TL_INLINE int tl_passes(const tl_tolerance *tolerance, double value, double reference)
 {
-    if (!isfinite(value) || !isfinite(reference))
-        return TL_NON_FINITE;
-    if (value <= rule->atol || value <= rule->rtol * reference)
+    return value <= tolerance->atol || value <= tolerance->rtol * reference;
+}
+
+/* Gives the checks since the last gain. A test that passes starts afresh: a norm that is 0 at first could
+ * never gain otherwise. Following one value twice changes nothing, so a resume may repeat its check. */
+TL_INLINE int64_t tl_follow_trend(tl_trend *trend, double factor, int64_t sample, double value, int passes)
+{
+    if (passes || value < factor * trend->best) {
+        trend->best = passes ? (double)INFINITY : value;
+        trend->best_sample = sample;
+    }
+    return sample - trend->best_sample;
+}
+
+TL_INLINE double tl_tested(const tl_loop_layout *loop, const double *copies, int32_t i)
+{
+    return copies ? copies[i] : *loop->tested[i];
+}
+
+/* For a check that has been recorded. `fresh` says that no check on the schedule came before it. */
+TL_INLINE tl_reason tl_judge_tests(const tl_program *program, int32_t index, const double *copies, int fresh)
+{
+    const tl_loop_layout *loop = &program->loops[index];
+    const tl_rule *rule = &program->rules[index];
+    const tl_counts *counts = &program->counts[index];
+    const int on_schedule = tl_on_schedule(rule, counts->iterations);
+    int32_t passed = 0;
+    int diverged = 0, stagnated = on_schedule && rule->stagnation_checks > 0;
+    TL_ROLLED
+    for (int32_t test = 0; test < loop->test_count; test++) {
+        const tl_tolerance *tolerance = &rule->tolerances[test];
+        tl_trend *trend = &program->trends[index * TL_MAX_TESTS + test];
+        const double value = tl_tested(loop, copies, 2 * test);
+        if (fresh) {
+            trend->first = value;
+            trend->best = (double)INFINITY;
+        }
+        const double reference =
+            loop->tested[2 * test + 1] ? tl_tested(loop, copies, 2 * test + 1) : trend->first;
+        if (!isfinite(value) || !isfinite(reference))
+            return TL_NON_FINITE;
+        const int passes = tl_passes(tolerance, value, reference);
+        const int64_t idle =
+            on_schedule ? tl_follow_trend(trend, rule->stagnation_factor, counts->samples, value, passes) : 0;
+        passed += passes;
+        diverged |= !passes && tolerance->divergence > 0 && value > tolerance->divergence * reference;
+        stagnated &= passes || idle >= rule->stagnation_checks;
+    }
+    if (passed >= (rule->needs_all ? loop->test_count : 1))
         return TL_CONVERGED;
-    return rule->divergence > 0 && value > rule->divergence * reference ? TL_DIVERGED : TL_NOT_STOPPED;
+    return diverged ? TL_DIVERGED : stagnated ? TL_STAGNATED : TL_NOT_STOPPED;
 }
 
 /* Why the loop stops now, or TL_NOT_STOPPED. A read of pinned memory crosses the bus, so the flag is read
  * only where something else than this function can have set it. */
-TL_INLINE tl_reason tl_apply_rule(const tl_program *program, int32_t index, double value, double reference)
+TL_INLINE tl_reason tl_apply_rule(const tl_program *program, int32_t index, const double *copies)
 {
     const tl_loop_layout *loop = &program->loops[index];
     const tl_rule *rule = &program->rules[index];
     const tl_counts *counts = &program->counts[index];
     tl_reason reason = TL_NOT_STOPPED;
     if (tl_check_is_due(rule, counts->iterations)) {
-        tl_record_check(program, index, loop->value ? value : (double)NAN);
-        if (loop->value)
-            reason = tl_judge_value(rule, value, loop->reference ? reference : counts->first_value);
+        const int fresh = counts->samples == 0;
+        tl_record_check(program, index, loop->test_count ? tl_tested(loop, copies, 0) : (double)NAN);
+        if (loop->test_count)
+            reason = tl_judge_tests(program, index, copies, fresh);
         if (loop->flag_is_shared && reason == TL_CONVERGED)
             tl_store_release(&loop->board->flag, 1);
         if (loop->flag_is_shared && reason != TL_NON_FINITE && tl_load_acquire(&loop->board->flag))

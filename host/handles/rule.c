@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
+#include <string.h>
 
 enum { MOST_SAMPLES = 1 << 24 };
 
@@ -19,14 +21,20 @@ static tl_status changed(tl_loop *loop, tl_status status)
     return loop->root->owner->plan ? status : tl_built(loop, status);
 }
 
-static void set_rule(tl_loop *loop, tl_rule_kind kind, tl_rule rule, tl_field *value, tl_field *reference)
+static void set_rule(tl_loop *loop, tl_rule_kind kind, tl_rule rule, const tl_test *tests, size_t count)
 {
-    if (kind != loop->rule_kind || value != loop->value || reference != loop->reference)
+    tl_field *tested[2 * TL_MAX_TESTS] = {NULL};
+    for (size_t i = 0; i < count; i++) {
+        tested[2 * i] = tl_scalar_field(tests[i].scalar);
+        tested[2 * i + 1] = tl_scalar_field(tests[i].reference);
+        rule.tolerances[i] = (tl_tolerance){tests[i].atol, tests[i].rtol, tests[i].divergence};
+    }
+    if (kind != loop->rule_kind || memcmp(tested, loop->tested, sizeof tested) != 0)
         loop->context->drop_plan(loop->root);
     loop->rule_kind = kind;
     loop->rule = rule;
-    loop->value = value;
-    loop->reference = reference;
+    loop->test_count = (int)count;
+    memcpy(loop->tested, tested, sizeof tested);
 }
 
 tl_status tl_loop_repeat(tl_loop *loop, int64_t iterations)
@@ -37,7 +45,7 @@ tl_status tl_loop_repeat(tl_loop *loop, int64_t iterations)
         status =
             tl_fail(TL_ERROR_ARGUMENT, "loop \"%s\" cannot repeat %" PRId64 " times", loop->name, iterations);
     if (status == TL_OK)
-        set_rule(loop, TL_RULE_COUNT, (tl_rule){.cap = tl_greatest(iterations, 0)}, NULL, NULL);
+        set_rule(loop, TL_RULE_COUNT, (tl_rule){.cap = tl_greatest(iterations, 0)}, NULL, 0);
     return changed(loop, status);
 }
 
@@ -49,42 +57,129 @@ static tl_status check_number(const tl_loop *loop, const char *member, double nu
                    member, number);
 }
 
-static tl_status set_tested_rule(tl_loop *loop, tl_rule_kind kind, tl_field *value, tl_stop stop)
+typedef struct member_name {
+    char text[64];
+} member_name;
+
+static member_name name_of(const char *member, size_t index, size_t count)
 {
-    tl_field *reference = kind == TL_RULE_VALUE ? tl_scalar_field(stop.reference) : NULL;
-    TL_TRY(check_is_loop(loop));
-    if (kind == TL_RULE_VALUE)
-        TL_TRY(tl_check_field(value, loop->context, "the scalar that the loop tests"));
-    if (reference)
-        TL_TRY(tl_check_field(reference, loop->context, "the stop rule's reference"));
-    TL_TRY(check_number(loop, "atol", stop.atol));
-    TL_TRY(check_number(loop, "rtol", stop.rtol));
-    TL_TRY(check_number(loop, "divergence", stop.divergence));
+    member_name name;
+    if (count == 1)
+        snprintf(name.text, sizeof name.text, "%s", member);
+    else
+        snprintf(name.text, sizeof name.text, "%s of tests[%zu]", member, index);
+    return name;
+}
+
+static tl_status check_tolerances(const tl_loop *loop, const tl_test *test, size_t index, size_t count)
+{
+    TL_TRY(check_number(loop, name_of("atol", index, count).text, test->atol));
+    TL_TRY(check_number(loop, name_of("rtol", index, count).text, test->rtol));
+    return check_number(loop, name_of("divergence", index, count).text, test->divergence);
+}
+
+static tl_status check_test(const tl_loop *loop, const tl_test *test, size_t index, size_t count)
+{
+    TL_TRY(tl_check_field(
+        tl_scalar_field(test->scalar), loop->context,
+        name_of(count == 1 ? "the scalar that the loop tests" : "the scalar", index, count).text));
+    if (test->reference)
+        TL_TRY(tl_check_field(tl_scalar_field(test->reference), loop->context,
+                              name_of("the stop rule's reference", index, count).text));
+    return check_tolerances(loop, test, index, count);
+}
+
+static tl_status check_stop(const tl_loop *loop, tl_stop stop, size_t test_count)
+{
     TL_TRY(check_number(loop, "check_every", (double)stop.check_every));
     if (stop.max_iterations != TL_NO_ITERATIONS)
         TL_TRY(check_number(loop, "max_iterations", (double)stop.max_iterations));
-    const tl_rule rule = {.atol = stop.atol,
-                          .rtol = stop.rtol,
-                          .divergence = stop.divergence,
-                          .cap = stop.max_iterations ? tl_greatest(stop.max_iterations, 0)
+    TL_TRY(check_number(loop, "stagnation_checks", (double)stop.stagnation_checks));
+    if (!(stop.stagnation_factor >= 0 && stop.stagnation_factor <= 1))
+        return tl_fail(
+            TL_ERROR_ARGUMENT,
+            "loop \"%s\": stagnation_factor is %g; it must be from 0 to 1, such as 0.9 for a gain of a tenth",
+            loop->name, stop.stagnation_factor);
+    if (stop.stagnation_checks && test_count == 0)
+        return tl_fail(TL_ERROR_ARGUMENT,
+                       "loop \"%s\": stagnation_checks needs a scalar to watch: use tl_loop_until(), which "
+                       "the flag also stops",
+                       loop->name);
+    return TL_OK;
+}
+
+static uint32_t allowed_failures(tl_stop stop)
+{
+    const uint32_t mild = 1U << TL_MAX_ITERATIONS | 1U << TL_STAGNATED;
+    return stop.allow_failure ? mild | 1U << TL_NON_FINITE | 1U << TL_DIVERGED : stop.allow_cap ? mild : 0;
+}
+
+/* With no tests, only the flag can stop the loop short of its cap. */
+static tl_status set_tested_rule(tl_loop *loop, const tl_test *tests, size_t count, bool needs_all,
+                                 tl_stop stop)
+{
+    TL_TRY(check_is_loop(loop));
+    for (size_t i = 0; i < count; i++)
+        TL_TRY(check_test(loop, &tests[i], i, count));
+    TL_TRY(check_stop(loop, stop, count));
+    const tl_rule rule = {.cap = stop.max_iterations ? tl_greatest(stop.max_iterations, 0)
                                                      : TL_DEFAULT_MAX_ITERATIONS,
                           .check_every = tl_greatest(stop.check_every, 1),
                           .check_first = stop.check_first,
-                          .allow_failure = stop.allow_failure};
-    set_rule(loop, kind, rule, value, reference);
+                          .needs_all = needs_all,
+                          .allowed = allowed_failures(stop),
+                          .stagnation_checks = stop.stagnation_checks,
+                          .stagnation_factor = stop.stagnation_factor > 0 ? stop.stagnation_factor : 1};
+    set_rule(loop, count ? TL_RULE_VALUE : TL_RULE_FLAG, rule, tests, count);
     return TL_OK;
+}
+
+static tl_test test_of(tl_scalar *value, tl_stop stop)
+{
+    return (tl_test){value, stop.atol, stop.rtol, stop.reference, stop.divergence};
 }
 
 tl_status tl_loop_until(tl_loop *loop, tl_scalar *value, tl_stop stop)
 {
     TL_TRY(tl_check_idle(loop));
-    return changed(loop, set_tested_rule(loop, TL_RULE_VALUE, tl_scalar_field(value), stop));
+    const tl_test test = test_of(value, stop);
+    return changed(loop, set_tested_rule(loop, &test, 1, true, stop));
+}
+
+static tl_status set_several_tests(tl_loop *loop, const tl_test *tests, size_t count, bool needs_all,
+                                   tl_stop stop)
+{
+    if (!tests)
+        return tl_missing("the array of tests");
+    if (count == 0 || count > TL_MAX_TESTS)
+        return tl_fail(TL_ERROR_ARGUMENT, "loop \"%s\": a stop rule takes 1 to %d tests, not %zu", loop->name,
+                       TL_MAX_TESTS, count);
+    if (stop.atol != 0 || stop.rtol != 0 || stop.reference || stop.divergence != 0)
+        return tl_fail(
+            TL_ERROR_ARGUMENT,
+            "loop \"%s\": give atol, rtol, reference and divergence in each tl_test, not in the tl_stop",
+            loop->name);
+    return set_tested_rule(loop, tests, count, needs_all, stop);
+}
+
+tl_status tl_loop_until_all(tl_loop *loop, const tl_test *tests, size_t count, tl_stop stop)
+{
+    TL_TRY(tl_check_idle(loop));
+    return changed(loop, set_several_tests(loop, tests, count, true, stop));
+}
+
+tl_status tl_loop_until_any(tl_loop *loop, const tl_test *tests, size_t count, tl_stop stop)
+{
+    TL_TRY(tl_check_idle(loop));
+    return changed(loop, set_several_tests(loop, tests, count, false, stop));
 }
 
 tl_status tl_loop_until_flag(tl_loop *loop, tl_stop stop)
 {
     TL_TRY(tl_check_idle(loop));
-    return changed(loop, set_tested_rule(loop, TL_RULE_FLAG, NULL, stop));
+    const tl_test unused = test_of(NULL, stop);
+    TL_TRY(changed(loop, check_tolerances(loop, &unused, 0, 1)));
+    return changed(loop, set_tested_rule(loop, NULL, 0, true, stop));
 }
 
 tl_status tl_loop_time_limit(tl_loop *loop, double seconds)

@@ -17,6 +17,27 @@ static tl_status check_has_result(const tl_loop *loop)
     return TL_OK;
 }
 
+static bool is_within(const tl_loop *loop, const tl_loop *holder)
+{
+    while (loop && loop != holder)
+        loop = loop->parent;
+    return loop != NULL;
+}
+
+/* A loop is numbered just ahead of those within it. The failure that stopped the run is not in the counts,
+ * since a resume may undo it. */
+static int64_t failed_entries(const tl_schedule *schedule, const tl_state *state, const tl_loop *loop)
+{
+    const bool failed = state->reason == TL_MAX_ITERATIONS || state->reason == TL_STAGNATED ||
+                        state->reason == TL_DIVERGED || state->reason == TL_NON_FINITE;
+    int64_t count = 0;
+    for (int32_t i = tl_number_of(schedule, loop);
+         i < schedule->loops.count && is_within(schedule->loops.items[i], loop); i++)
+        count +=
+            schedule->loops.items[i]->board->counts.allowed_failures + (failed && i == state->stopped_by);
+    return count;
+}
+
 tl_status tl_loop_result(tl_loop *loop, tl_result *result)
 {
     TL_TRY(check_has_result(loop));
@@ -26,12 +47,11 @@ tl_status tl_loop_result(tl_loop *loop, tl_result *result)
     const tl_schedule *schedule = plan->schedule;
     const tl_state *state = &plan->executable->program.report->state;
     const tl_counts *counts = &loop->counter->board->counts;
-    const tl_loop *stopped_at = schedule->loops.items[schedule->ops.items[state->position].loop];
-    while (stopped_at && stopped_at != loop->counter)
-        stopped_at = stopped_at->parent;
+    const bool stopped_here =
+        is_within(schedule->loops.items[schedule->ops.items[state->position].loop], loop->counter);
     *result = (tl_result){.reason = counts->reason,
                           .stopped_by =
-                              (stopped_at ? schedule->loops.items[state->stopped_by] : loop->counter)->name,
+                              (stopped_here ? schedule->loops.items[state->stopped_by] : loop->counter)->name,
                           .iterations = counts->iterations,
                           .value = counts->last.value,
                           .checks = counts->checks,
@@ -40,7 +60,8 @@ tl_status tl_loop_result(tl_loop *loop, tl_result *result)
                           .seconds = plan->run.cost.seconds,
                           .host_launches = plan->run.cost.host_launches,
                           .device_launches = state->launches,
-                          .passes = state->passes};
+                          .passes = state->passes,
+                          .failed_entries = failed_entries(schedule, state, loop->counter)};
     return TL_OK;
 }
 

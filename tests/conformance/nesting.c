@@ -140,12 +140,14 @@ SCENARIO(an_inner_failure_stops_the_outer_loop_and_is_named, ON_ALL)
         CHECK_STOPPED(result, TL_MAX_ITERATIONS, 1);
         CHECK_TEXT(result.stopped_by, "pressure");
         CHECK_STOPPED(RESULT_OF(nest.inner), TL_MAX_ITERATIONS, 5);
+        CHECK_EQUAL(result.failed_entries, 1);
         CHECK_FIELD(nest.after, constant_array(size, 1));
 
         tl_loop_until(nest.inner, nest.value,
                       (tl_stop){.rtol = 0.5, .check_first = true, .max_iterations = 50});
         CHECK_STOPPED(RESUME(nest.outer), TL_COMPLETED, 3);
         CHECK_EQUAL(RESULT_OF(nest.inner).total_iterations, 4 + 6 + 7);
+        CHECK_EQUAL(RESULT_OF(nest.outer).failed_entries, 0);
         CHECK_FIELD(nest.after, constant_array(size, 3));
     }
 }
@@ -162,6 +164,52 @@ SCENARIO(an_inner_failure_that_is_allowed_does_not, ON_ALL)
         CHECK_STOPPED(RESULT_OF(nest.inner), TL_MAX_ITERATIONS, 2);
         CHECK_SAME(value_of(nest.value), 18);
     }
+}
+
+SCENARIO(allow_cap_lets_only_the_cap_and_stagnation_through, ON_ALL)
+{
+    const struct {
+        double start;
+        tl_stop stop;
+        tl_reason reason;
+        bool goes_on;
+    } cases[] = {{0, {.max_iterations = 2}, TL_MAX_ITERATIONS, true},
+                 {0, {.stagnation_checks = 2, .stagnation_factor = 0.1}, TL_STAGNATED, true},
+                 {0, {.divergence = 0.5}, TL_DIVERGED, false},
+                 {NAN, {.max_iterations = 2}, TL_NON_FINITE, false}};
+    for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
+        note("case %zu", i);
+        tl_stop stop = cases[i / 2].stop;
+        stop.allow_cap = true;
+        stop.allow_failure = i % 2;
+        const struct nest nest = nest_create(context, SMALL, stop);
+        const bool goes_on = cases[i / 2].goes_on || stop.allow_failure;
+        for (int run = 0; run < 2; run++) {
+            tl_scalar_set(nest.value, cases[i / 2].start);
+            const tl_result result = RUN(nest.outer);
+            CHECK_STOPPED(result, goes_on ? TL_COMPLETED : cases[i / 2].reason, goes_on ? 3 : 0);
+            CHECK_TEXT(result.stopped_by, goes_on ? "time" : "pressure");
+            CHECK_EQUAL(result.failed_entries, goes_on ? 3 : 1);
+            CHECK_EQUAL(RESULT_OF(nest.inner).reason, cases[i / 2].reason);
+        }
+    }
+}
+
+SCENARIO(failed_entries_are_a_loops_own_and_those_within_it, ON_ALL)
+{
+    tl_scalar *one = tl_scalar_create(context, 1);
+    tl_loop *outer = tl_loop_create(context, NULL), *middle = tl_loop_nest(outer, NULL);
+    tl_loop *inner = tl_loop_nest(middle, NULL), *beside = tl_loop_nest(outer, NULL);
+    tl_loop_until(inner, one, (tl_stop){.max_iterations = 1, .allow_cap = true});
+    tl_loop_until(middle, one, (tl_stop){.max_iterations = 5, .allow_cap = true});
+    tl_loop_until(beside, one, (tl_stop){.max_iterations = 1, .allow_cap = true});
+    tl_loop_until(outer, one, (tl_stop){.max_iterations = 2, .allow_cap = true});
+    tl_cancel(outer);
+    CHECK_EQUAL(RUN(outer).failed_entries, 0);
+    CHECK_EQUAL(RESUME(outer).failed_entries, 1 + 2 + 10 + 2);
+    CHECK_EQUAL(RESULT_OF(middle).failed_entries, 2 + 10);
+    CHECK_EQUAL(RESULT_OF(inner).failed_entries, 10);
+    CHECK_EQUAL(RESULT_OF(beside).failed_entries, 2);
 }
 
 SCENARIO(items_may_be_added_after_a_run, ON_ALL)
