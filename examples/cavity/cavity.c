@@ -9,19 +9,22 @@ static double *run(tl_engine engine, int n, int time_steps)
 {
     tl_context *context = open_context(engine);
     const cavity flow = cavity_create(context, n, 100);
+    const tl_test steady[] = {{.scalar = flow.u_rate, .atol = 2e-3}, {.scalar = flow.v_rate, .atol = 2e-3}};
     if (time_steps)
         tl_loop_repeat(flow.loop, time_steps);
     else
-        tl_loop_until(flow.loop, flow.rate, (tl_stop){.atol = 2e-3});
+        tl_loop_until_all(flow.loop, steady, 2, (tl_stop){0});
 
     tl_result outer, inner;
     double time;
     check(tl_run(flow.loop, &outer));
     check(tl_loop_result(flow.pressure_loop, &inner));
     check(tl_scalar_get(flow.time, &time));
-    printf("%s: %s at t = %.4f: %lld time steps, %lld pressure sweeps, %.3g s, host launches: %lld\n",
+    printf("%s: %s at t = %.4f: %lld time steps, %lld pressure sweeps, %lld solves capped, %.3g s, host "
+           "launches: %lld\n",
            tl_engine_name(engine), tl_reason_name(outer.reason), time, (long long)outer.iterations,
-           (long long)inner.total_iterations, outer.seconds, (long long)outer.host_launches);
+           (long long)inner.total_iterations, (long long)inner.failed_entries, outer.seconds,
+           (long long)outer.host_launches);
 
     const size_t points = (size_t)(n + 2) * (size_t)(n + 2);
     double *u = allocate(points, sizeof(double));

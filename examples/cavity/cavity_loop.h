@@ -10,7 +10,7 @@
 
 typedef struct cavity {
     tl_field *u, *v, *p;
-    tl_scalar *time, *rate; /* the rate is the largest |du/dt| or |dv/dt| */
+    tl_scalar *time, *u_rate, *v_rate; /* the largest |du/dt| and |dv/dt| */
     tl_loop *loop, *pressure_loop;
 } cavity;
 
@@ -30,7 +30,8 @@ static inline void add_walls(tl_loop *loop, tl_field *field, int n, int axis, do
                 .ghost = shifted(field, axis, n + 1), .sign = sign, .shift = far_shift);
 }
 
-/* Red-black SOR, from the pressure of the last time step. */
+/* Red-black SOR, from the pressure of the last time step. A solve that reaches its cap is made good by the
+ * next ones, but NaN stops the run. */
 static inline tl_loop *add_pressure_solve(tl_context *context, tl_loop *time_loop, tl_field *p,
                                           tl_field *source, int n)
 {
@@ -42,7 +43,8 @@ static inline tl_loop *add_pressure_solve(tl_context *context, tl_loop *time_loo
     for (tl_colour colour = TL_RED; colour <= TL_BLACK; colour++)
         TL_ADD_STEP(loop, relax_pressure, tl_box_colour(tl_box_of(p, 1), colour), .p = p, .around = p,
                     .source = source, .omega = omega, .residual = residual);
-    tl_loop_until(loop, residual, (tl_stop){.atol = 0.1 / n / n, .check_every = 4});
+    tl_loop_until(loop, residual,
+                  (tl_stop){.atol = 0.1 / n / n, .max_iterations = n, .check_every = 4, .allow_cap = true});
     return loop;
 }
 
@@ -57,7 +59,6 @@ static inline cavity cavity_create(tl_context *context, int n, double reynolds)
     tl_scalar *time = tl_scalar_create(context, 0), *dt = tl_scalar_create(context, 0);
     tl_scalar *top_u = tl_scalar_create(context, 1), *u_rate = tl_scalar_create(context, 0);
     tl_scalar *top_v = tl_scalar_create(context, 0), *v_rate = tl_scalar_create(context, 0);
-    tl_scalar *rate = tl_scalar_create(context, 0);
     /* The faces on the walls stay at 0. */
     const tl_box u_faces = tl_box_2d(1, n, 1, n + 1), v_faces = tl_box_2d(1, n + 1, 1, n);
 
@@ -75,8 +76,7 @@ static inline cavity cavity_create(tl_context *context, int n, double reynolds)
                 .ahead = shifted(p, 0, 1), .dt = dt, .c = c, .top = top_u, .rate = u_rate);
     TL_ADD_STEP(loop, project_velocity, v_faces, .velocity = v, .guess = v_guess, .p = p,
                 .ahead = shifted(p, 1, 1), .dt = dt, .c = c, .top = top_v, .rate = v_rate);
-    TL_ADD_STEP(loop, larger_rate, TL_ONE_POINT, .of_u = u_rate, .of_v = v_rate, .rate = rate);
-    return (cavity){u, v, p, time, rate, loop, pressure_loop};
+    return (cavity){u, v, p, time, u_rate, v_rate, loop, pressure_loop};
 }
 
 #endif

@@ -77,12 +77,7 @@ TL_STEP(project_velocity, TL_UPDATE(double, velocity), TL_READ(double, guess, 0)
     TL_AT(velocity) = next;
 }
 
-TL_STEP(larger_rate, TL_SCALAR(of_u), TL_SCALAR(of_v), TL_SCALAR_UPDATE(rate))
-{
-    *rate = tl_max(of_u, of_v);
-}
-
 TL_MODULE(cavity, mirror_wall, choose_dt, predict_u, predict_v, pressure_source, relax_pressure,
-          project_velocity, larger_rate);
+          project_velocity);
 
 #endif

@@ -33,7 +33,7 @@ static tl_loop *own_loop(tl_solver *solver)
     *loop = tl_loop_create(options->context, tl_method_name(options->method));
     if (!*loop)
         return NULL;
-    tl_solve_describe(*loop, solver, false);
+    tl_solve_describe(*loop, solver);
     tl_loop_time_limit(*loop, isfinite(options->time_limit) ? options->time_limit : 0);
     tl_loop_keep_history(*loop, options->history);
     if (options->compile)

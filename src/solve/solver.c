@@ -81,14 +81,14 @@ tl_solver *tl_solver_create(const tl_problem *problem, const tl_solve_options *o
     return NULL;
 }
 
-void tl_solve_describe(tl_loop *loop, const tl_solver *solver, bool allow_failure)
+void tl_solve_describe(tl_loop *loop, const tl_solver *solver)
 {
     const solve_system *system = &solver->system;
     tl_loop *entry = tl_loop_before(loop);
     tl_solve_add_sides(entry, system);
     tl_solve_add_keep_means(entry, system);
     solver->method->iterate(entry, loop, system, &solver->judge, solver->work);
-    tl_solve_set_rule(loop, system, &solver->judge, allow_failure);
+    tl_solve_set_rule(loop, system, &solver->judge);
 }
 
 void tl_solve_drop_work(tl_solver *solver)

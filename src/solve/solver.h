@@ -26,7 +26,7 @@ struct tl_solver {
 };
 
 /* Makes `loop` iterate until the solver's stop. */
-void tl_solve_describe(tl_loop *loop, const tl_solver *solver, bool allow_failure);
+void tl_solve_describe(tl_loop *loop, const tl_solver *solver);
 /* Frees the loops and the method's fields. */
 void tl_solve_drop_work(tl_solver *solver);
 

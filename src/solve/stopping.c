@@ -125,13 +125,13 @@ void tl_solve_add_checks(tl_loop *loop, const solve_system *system, const solve_
         tl_solve_add_check(tl_loop_every(loop, last), system, judge);
 }
 
-void tl_solve_set_rule(tl_loop *loop, const solve_system *system, const solve_judge *judge,
-                       bool allow_failure)
+void tl_solve_set_rule(tl_loop *loop, const solve_system *system, const solve_judge *judge)
 {
     const tl_solve_options *options = &system->options;
     tl_stop stop = {.max_iterations = options->max_iterations,
                     .check_every = options->check_every,
-                    .allow_failure = allow_failure};
+                    .allow_failure = options->allow_failure,
+                    .allow_cap = options->allow_cap};
     if (options->stop == TL_BY_COUNT) {
         tl_loop_repeat(loop, judge->max_iterations);
     } else if (options->stop == TL_BY_CHANGE) {

@@ -28,7 +28,6 @@ void tl_solve_add_divisor(tl_loop *entry, const solve_system *system, const solv
 void tl_solve_add_first_check(tl_loop *entry, const solve_system *system, const solve_judge *judge);
 void tl_solve_add_check(tl_loop *loop, const solve_system *system, const solve_judge *judge);
 void tl_solve_add_checks(tl_loop *loop, const solve_system *system, const solve_judge *judge);
-void tl_solve_set_rule(tl_loop *loop, const solve_system *system, const solve_judge *judge,
-                       bool allow_failure);
+void tl_solve_set_rule(tl_loop *loop, const solve_system *system, const solve_judge *judge);
 
 #endif

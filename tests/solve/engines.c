@@ -102,6 +102,54 @@ SCENARIO(a_solve_that_stagnates_stops_the_callers_loop, ON_CPU)
     tl_solver_destroy(solver);
 }
 
+static tl_result run_in_time_loop(tl_context *context, const solve_case *test, double source)
+{
+    tl_solver *solver = tl_solver_create(&test->problem, &test->options);
+    double *values = random_array(test->count, 1);
+    values[test->count / 2] = source;
+    tl_field *f = field_from(context, (tl_shape){.x = 30, .y = 30}, values);
+    tl_loop *time = tl_loop_create(context, "time");
+    tl_solver_add_to_loop(solver, time, f, tl_field_create_like(f));
+    tl_loop_repeat(time, 3);
+    const tl_result result = RUN(time);
+    tl_loop_destroy(time);
+    tl_solver_destroy(solver);
+    return result;
+}
+
+SCENARIO(with_allow_cap_a_solve_may_fall_short_but_not_blow_up, ON_CPU)
+{
+    solve_case *test = new_case(context, 30, 30, 0, TL_WALL);
+    test->options.tolerance = 1e-20;
+    test->options.allow_cap = true;
+    for (int64_t cap = 1; cap <= 1000; cap *= 1000) {
+        note("cap %d", (int)cap);
+        test->options.max_iterations = cap;
+        const tl_result result = run_in_time_loop(context, test, 1);
+        CHECK_STOPPED(result, TL_COMPLETED, 3);
+        CHECK_EQUAL(result.failed_entries, 3);
+    }
+    CHECK_STOPPED(run_in_time_loop(context, test, NAN), TL_NON_FINITE, 0);
+    test->options.allow_failure = true;
+    const tl_result result = run_in_time_loop(context, test, NAN);
+    CHECK_STOPPED(result, TL_COMPLETED, 3);
+    CHECK_EQUAL(result.failed_entries, 3);
+}
+
+/* A caller from before allow_cap may have anything in the padding that ended its struct. */
+SCENARIO(allow_cap_lies_beyond_an_older_callers_options, ON_CPU)
+{
+    solve_case *test = new_case(context, 5, 5, 0, TL_WALL);
+    char *padding = (char *)&test->options.compile + sizeof test->options.compile;
+    test->options.size = offsetof(tl_solve_options, compile) + sizeof(size_t);
+    memset(padding, 1, sizeof test->options - (size_t)(padding - (char *)&test->options));
+    tl_solver *solver = tl_solver_create(&test->problem, &test->options);
+    tl_solve_options taken = {.size = sizeof taken};
+    CHECK_OK(tl_solver_describe(solver, &taken));
+    CHECK(!taken.allow_cap);
+    tl_solver_destroy(solver);
+}
+
 SCENARIO(arrays_may_be_where_the_engine_runs, ON_CDP)
 {
     solve_case *test = new_case(context, 7, 5, 0, TL_WALL);
