@@ -1,4 +1,5 @@
-/* Adding a step whose arguments are named at run time: they fill the struct that TL_ADD_STEP would. */
+/* Adding or rebinding a step by arguments that are named at run time: they fill the struct that TL_ADD_STEP
+ * would. */
 #include "loop.h"
 
 #include <math.h>
@@ -63,7 +64,8 @@ static tl_status store_argument(const tl_step *step, const tl_declaration *decla
     return TL_OK;
 }
 
-static tl_status fill_bindings(const tl_step *step, const tl_named *arguments, size_t count, char *bindings)
+static tl_status fill_bindings(const tl_step *step, const tl_named *arguments, size_t count, bool needs_all,
+                               char *bindings)
 {
     const tl_declaration *declarations = step->declarations();
     bool bound[TL_MAX_DECLARATIONS] = {false};
@@ -80,7 +82,7 @@ static tl_status fill_bindings(const tl_step *step, const tl_named *arguments, s
         bound[index] = true;
         TL_TRY(store_argument(step, &declarations[index], given, bindings));
     }
-    for (int index = 0; index < step->declaration_count; index++)
+    for (int index = 0; needs_all && index < step->declaration_count; index++)
         if (!bound[index])
             return tl_fail(TL_ERROR_ARGUMENT, "step \"%s\" is given no \"%s\"", step->name,
                            declarations[index].name);
@@ -96,9 +98,63 @@ tl_status tl_loop_add_named(tl_loop *loop, const tl_step *step, tl_box box, cons
                         step ? tl_missing("the arguments") : tl_missing_handle(TL_STEP_HANDLE, "the step"));
     char *bindings = tl_zeroed(tl_bindings_size(step), 1);
     tl_status status =
-        tl_built(loop, bindings ? fill_bindings(step, arguments, count, bindings) : TL_ERROR_MEMORY);
+        tl_built(loop, bindings ? fill_bindings(step, arguments, count, true, bindings) : TL_ERROR_MEMORY);
     if (status == TL_OK)
         status = tl_loop_add_step(loop, step, box, bindings);
     free(bindings);
+    return status;
+}
+
+static tl_status find_use(const tl_loop *loop, const tl_step *step, size_t use, tl_item **found)
+{
+    size_t uses = 0;
+    for (int32_t i = 0; i < loop->items.count; i++) {
+        *found = &loop->items.items[i];
+        if ((*found)->kind == TL_ITEM_STEP && (*found)->step == step && uses++ == use)
+            return TL_OK;
+    }
+    return TL_FAIL(TL_ERROR_ARGUMENT,
+                   "step \"%s\" was added to \"%s\" %zu time(s), so there is no use %zu: count from 0, and "
+                   "give the very loop or block that holds it",
+                   step->name, loop->name, uses, use);
+}
+
+/* The struct that the step was added with. Its values have kept their places in the item's bytes. */
+static void recall_bindings(const tl_item *item, char *bindings)
+{
+    memcpy(bindings, item->bytes, item->byte_count);
+    for (int i = 0; i < item->binding_count; i++) {
+        const tl_declaration *declaration = &item->step->declarations()[i];
+        const tl_binding *binding = &item->bindings[i];
+        const void *handle = binding->field  ? (const void *)binding->field
+                             : binding->loop ? (const void *)binding->loop
+                                             : binding->parameters;
+        if (declaration->kind != TL_KIND_VALUE)
+            memcpy(bindings + declaration->binding, &handle, sizeof handle);
+    }
+}
+
+tl_status tl_loop_rebind(tl_loop *loop, const tl_step *step, size_t use, const tl_named *arguments,
+                         size_t count)
+{
+    TL_TRY(tl_check_idle(loop));
+    if (!step || !arguments)
+        return step ? tl_missing("the arguments") : tl_missing_handle(TL_STEP_HANDLE, "the step");
+    tl_item *item;
+    TL_TRY(find_use(loop, step, use, &item));
+    char *bindings = tl_zeroed(tl_bindings_size(step), 1);
+    if (!bindings)
+        return TL_ERROR_MEMORY;
+    recall_bindings(item, bindings);
+    tl_item rebound = {.kind = TL_ITEM_STEP, .step = step, .box = item->box};
+    tl_status status = fill_bindings(step, arguments, count, false, bindings);
+    if (status == TL_OK)
+        status = tl_fill_step(loop, &rebound, bindings);
+    if (status == TL_OK)
+        loop->context->drop_plan(loop->root);
+    free(bindings);
+    free(status == TL_OK ? item->bindings : rebound.bindings);
+    if (status == TL_OK)
+        *item = rebound;
     return status;
 }
