@@ -18,7 +18,8 @@ TL_ROUTINE void tl_publish_progress(const tl_program *program, int32_t index)
 {
     tl_board *board = program->loops[index].board;
     tl_counts *counts = &program->counts[index];
-    const tl_sample sample = program->loops[index].value ? counts->last : tl_no_sample(counts->iterations);
+    const tl_sample sample =
+        program->loops[index].test_count ? counts->last : tl_no_sample(counts->iterations);
     const uint32_t number = ++counts->publications;
     uint64_t bits;
     memcpy(&bits, &sample.value, sizeof bits);

@@ -13,6 +13,7 @@ TL_ROUTINE void tl_reset_position(const tl_program *program)
         tl_counts *counts = &program->counts[loop];
         counts->iterations = counts->total_iterations = counts->entries = counts->checks = counts->samples =
             0;
+        counts->allowed_failures = 0;
         counts->last = tl_no_sample(0);
         counts->reason = TL_NOT_STOPPED;
     }

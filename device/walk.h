@@ -150,13 +150,16 @@ TL_INLINE void tl_halt(tl_state *state, int32_t loop, tl_reason reason)
     state->stopped_by = loop;
 }
 
-TL_ROUTINE void tl_test(const tl_program *program, const tl_op *op, double value, double reference)
+TL_ROUTINE void tl_decide_at_test(const tl_program *program, const tl_op *op, const double *copies)
 {
     tl_state *state = program->state;
-    const tl_reason reason = tl_apply_rule(program, op->loop, value, reference);
+    const tl_reason reason = tl_apply_rule(program, op->loop, copies);
     const int succeeded = reason == TL_CONVERGED || reason == TL_COMPLETED;
+    const int allowed = op->loop > 0 && (program->rules[op->loop].allowed >> reason & 1);
+    if (allowed)
+        program->counts[op->loop].allowed_failures++;
     tl_poll_if_due(program);
-    if (reason != TL_NOT_STOPPED && op->loop > 0 && (succeeded || program->rules[op->loop].allow_failure))
+    if (allowed || (succeeded && op->loop > 0))
         tl_leave_loop(program, op->loop, reason);
     else if (reason != TL_NOT_STOPPED)
         tl_halt(state, op->loop, reason);
@@ -168,24 +171,29 @@ TL_ROUTINE void tl_test(const tl_program *program, const tl_op *op, double value
         tl_begin_iteration(program, op);
 }
 
-/* The scalars that a decision reads, or NULL. */
-TL_INLINE const double *tl_decision_value(const tl_program *program, const tl_op *op)
+/* The decision that is due reads tl_decision_scalar(program, op, i) for each i below this, but for those
+ * that are NULL. */
+TL_INLINE int32_t tl_decision_scalars(const tl_program *program, const tl_op *op)
 {
-    return op->kind == TL_OP_TEST ? program->loops[op->loop].value : op->condition;
+    if (op->kind != TL_OP_TEST)
+        return op->kind == TL_OP_WHEN;
+    const int due = tl_check_is_due(&program->rules[op->loop], program->counts[op->loop].iterations);
+    return due ? 2 * program->loops[op->loop].test_count : 0;
 }
 
-TL_INLINE const double *tl_decision_reference(const tl_program *program, const tl_op *op)
+TL_INLINE const double *tl_decision_scalar(const tl_program *program, const tl_op *op, int32_t i)
 {
-    return op->kind == TL_OP_TEST ? program->loops[op->loop].reference : NULL;
+    return op->kind == TL_OP_TEST ? program->loops[op->loop].tested[i] : op->condition;
 }
 
-TL_ROUTINE void tl_decide(const tl_program *program, const tl_op *op, double value, double reference)
+/* `copies` holds the values of those scalars, or is NULL if they can be read where they lie. */
+TL_ROUTINE void tl_decide(const tl_program *program, const tl_op *op, const double *copies)
 {
     tl_state *state = program->state;
     if (op->kind == TL_OP_TEST) {
-        tl_test(program, op, value, reference);
+        tl_decide_at_test(program, op, copies);
     } else if (op->kind == TL_OP_WHEN) {
-        state->position = value != 0 ? state->position + 1 : op->target;
+        state->position = *(copies ? copies : op->condition) != 0 ? state->position + 1 : op->target;
     } else if (op->kind == TL_OP_ENTER) {
         tl_store_release(&program->loops[op->loop].board->flag, 0);
         tl_enter_loop(program, op->loop);

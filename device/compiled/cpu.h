@@ -14,6 +14,13 @@ typedef int64_t tl_index;
 #define TL_INDEPENDENT _Pragma("GCC ivdep")
 #endif
 
+#define TL_EXPORTED __attribute__((visibility("default")))
+
+TL_INLINE int tl_lies_in(tl_span span, double value)
+{
+    return value > span.low && value <= span.high;
+}
+
 /* A stretch of one row. Where it reduces, it lies within one chunk. */
 typedef struct tl_row {
     tl_index y, z, from, to;

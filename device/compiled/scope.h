@@ -28,4 +28,14 @@ TL_INLINE tl_scope tl_scope_of(const tl_program *program, const tl_frame *frame)
 typedef void tl_group_function(const tl_scope *at, const tl_region *part);
 #define TL_GROUP_TABLE "tl_groups"
 
+/* The values above `low`, up to `high`. */
+typedef struct tl_span {
+    double low, high;
+} tl_span;
+
+/* Does at least one iteration of a loop of scalar steps and at most at->repeats, for as long as the tested
+ * values lie in their spans, and counts them. The table has an entry for each loop. */
+typedef int32_t tl_sprint_function(const tl_scope *at, const tl_span *spans);
+#define TL_SPRINT_TABLE "tl_sprints"
+
 #endif

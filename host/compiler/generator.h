@@ -109,6 +109,7 @@ void tl_fold_terms(tl_generator *writer, const tl_use *use);
 void tl_run_fusion(tl_generator *writer, const tl_fusion *fusion);
 
 void tl_write_cpu_plan(tl_generator *writer);
+void tl_write_sprints(tl_generator *writer);
 void tl_write_gpu_plan(tl_generator *writer);
 /* The function halo_N(at, chip) of the current op, whose first stage is N. */
 void tl_write_halo(tl_generator *writer);

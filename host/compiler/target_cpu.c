@@ -87,11 +87,11 @@ void tl_write_cpu_plan(tl_generator *writer)
                  group < tl_end_of_groups(schedule, writer->op); group++)
                 write_group(writer, group);
     tl_put(&writer->code, "\n#if TL_BUILDS(0)\n");
-    tl_line(writer,
-            "__attribute__((visibility(\"default\"))) tl_group_function *const " TL_GROUP_TABLE "[] = {");
+    tl_line(writer, "TL_EXPORTED tl_group_function *const " TL_GROUP_TABLE "[] = {");
     for (int32_t group = 0; group < schedule->groups.count; group++)
         tl_line(writer, "group_%d,", group);
     tl_line(writer, "NULL,");
     tl_line(writer, "};");
+    tl_write_sprints(writer);
     tl_put(&writer->code, "#endif\n");
 }

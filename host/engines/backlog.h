@@ -33,6 +33,7 @@ typedef struct tl_cpu_code {
     tl_executable *executable;
     const tl_cpu_task *tasks;
     tl_group_function *const *compiled; /* which take their place, unless it is NULL */
+    tl_sprint_function *const *sprints;
     void *loaded;                       /* their shared object */
     tl_fold_function *fold;
     tl_seam *seams; /* for each thread */
@@ -52,6 +53,8 @@ typedef struct tl_backlog {
 void tl_queue_group(tl_backlog *backlog, int32_t group, int32_t depth);
 void tl_queue_finish(tl_backlog *backlog, int32_t finish);
 void tl_clear_backlog(tl_backlog *backlog);
+/* Runs a compiled op that sprints, and leaves the number of its iterations in the frame. */
+void tl_sprint(tl_backlog *backlog, const tl_op *op);
 
 /* Runs part of a group, in the indices of its own tasks. `scalars` is NULL for one that runs ahead. */
 void tl_run_group(const tl_cpu_code *code, int32_t group, int32_t depth, const tl_frame *frame,

@@ -56,6 +56,10 @@ static tl_status run(tl_executable *executable, const tl_op *op)
     tl_state *state = executable->program.state;
     /* A pass is a sweep here, whatever the walk counts. */
     state->passes -= op->kind == TL_OP_WIDE;
+    if (backlog->code.sprints && schedule->notes.items[op - executable->program.ops].sprints) {
+        tl_sprint(backlog, op);
+        return TL_OK;
+    }
     if (state->frame.repeats > 1)
         limit_repeats(backlog, &schedule->stages.items[op->first], &state->frame);
     for (const tl_stage *stage = &schedule->stages.items[op->first];

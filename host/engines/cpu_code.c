@@ -24,6 +24,7 @@ static tl_status try_compiling(tl_cpu_code *code, tl_request *request)
                            executable->context->options.vector_bits, request, &code->loaded);
     tl_free_sources(&sources);
     code->compiled = code->loaded ? dlsym(code->loaded, TL_GROUP_TABLE) : NULL;
+    code->sprints = code->loaded ? dlsym(code->loaded, TL_SPRINT_TABLE) : NULL;
     return tl_end_try(&executable->compiling, request, began, status, code->compiled != NULL);
 }
 

@@ -5,14 +5,18 @@
 
 #include <fenv.h>
 
-static tl_status read_scalar(tl_context *context, const double *scalar, double *value)
+static tl_status copy_scalars(tl_executable *executable, const tl_op *op)
 {
-    *value = 0;
-    if (!scalar)
-        return TL_OK;
-    TL_TRY(context->backend->copy(context,
-                                  (tl_copy){value, scalar, sizeof *value, sizeof *value, sizeof *value, 1}));
-    return context->backend->finish(context);
+    tl_context *context = executable->context;
+    const int32_t count = tl_decision_scalars(&executable->program, op);
+    const size_t bytes = sizeof(double);
+    for (int32_t i = 0; i < count; i++) {
+        const double *scalar = tl_decision_scalar(&executable->program, op, i);
+        if (scalar)
+            TL_TRY(context->backend->copy(
+                context, (tl_copy){&executable->decided[i], scalar, bytes, bytes, bytes, 1}));
+    }
+    return count ? context->backend->finish(context) : TL_OK;
 }
 
 static tl_status take_step(tl_executable *executable, const tl_executor *executor)
@@ -24,14 +28,14 @@ static tl_status take_step(tl_executable *executable, const tl_executor *executo
         tl_advance(program->state, op);
         return TL_OK;
     }
-    double *value = &executable->decided[0], *reference = &executable->decided[1];
+    const bool on_gpu = executable->context->backend->on_gpu;
     if (executor->await)
         executor->await(executable, op);
     else if (executor->drain)
         TL_TRY(executor->drain(executable));
-    TL_TRY(read_scalar(executable->context, tl_decision_value(program, op), value));
-    TL_TRY(read_scalar(executable->context, tl_decision_reference(program, op), reference));
-    tl_decide(program, op, *value, *reference);
+    if (on_gpu)
+        TL_TRY(copy_scalars(executable, op));
+    tl_decide(program, op, on_gpu ? executable->decided : NULL);
     return TL_OK;
 }
 

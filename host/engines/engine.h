@@ -22,7 +22,7 @@ typedef struct tl_executable {
     tl_program program, on_engine; /* with the addresses in the one and in the other */
     const tl_program *engine_program;
     void *engine_data;
-    double decided[2]; /* not on a stack, since a copy whose wait has failed may still land */
+    double decided[2 * TL_MAX_TESTS]; /* not on a stack, since a copy whose wait has failed may still land */
 } tl_executable;
 
 typedef struct tl_cost {

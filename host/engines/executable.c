@@ -48,6 +48,7 @@ static tl_program *lay_out(const tl_schedule *schedule, cursor *at, tl_program *
         PLACE_ROOM(at, schedule->tuning.makes_grids ? schedule->ops.count : 0, tl_condition);
     program->state = PLACE_ROOM(at, 1, tl_state);
     program->counts = PLACE_ROOM(at, schedule->loops.count, tl_counts);
+    program->trends = PLACE_ROOM(at, schedule->loops.count, tl_trend[TL_MAX_TESTS]);
     program->exchanges = PLACE_ROOM(at, schedule->swapped_count, tl_exchange);
     program->ticket = PLACE_ROOM(at, 1, uint32_t);
     program->report = PLACE_ROOM(at, 1, tl_report);

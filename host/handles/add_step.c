@@ -97,7 +97,7 @@ size_t tl_bindings_size(const tl_step *step)
 }
 
 /* A value keeps the offset that it had in the struct of bindings. */
-static tl_status fill_step(const tl_loop *loop, tl_item *item, const char *bindings)
+tl_status tl_fill_step(const tl_loop *loop, tl_item *item, const char *bindings)
 {
     const tl_step *step = item->step;
     if (!step || !bindings)
@@ -122,7 +122,7 @@ tl_status tl_loop_add_step(tl_loop *loop, const tl_step *step, tl_box box, const
 {
     TL_TRY(tl_check_idle(loop));
     tl_item item = {.kind = TL_ITEM_STEP, .step = step, .box = box};
-    return tl_close_item(loop, &item, fill_step(loop, &item, bindings));
+    return tl_close_item(loop, &item, tl_fill_step(loop, &item, bindings));
 }
 
 static tl_status fill_swap(const tl_loop *loop, tl_item *item, tl_field *first, tl_field *second)

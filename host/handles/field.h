@@ -23,6 +23,8 @@ struct tl_field {
     void *home;           /* the address that the user holds */
     void *const *pending; /* where the last run that swaps it, not yet collected, will leave its address */
     void *parked;         /* its current buffer during a host call, if that loop swaps it */
+    bool unwritten;       /* a scalar that no call and no run can have changed from `initial` */
+    double initial;
 };
 
 /* A field of one element, so that the planner needs no second kind of memory. */

@@ -97,7 +97,8 @@ struct tl_loop {
 
     tl_rule_kind rule_kind;
     tl_rule rule;
-    tl_field *value, *reference;
+    int test_count;
+    tl_field *tested[2 * TL_MAX_TESTS]; /* each test's value, and its reference or NULL */
     tl_board *board;
     size_t history_capacity;
     tl_sample *history; /* as the user last read it */
@@ -113,6 +114,9 @@ tl_status tl_built(tl_loop *loop, tl_status status);
 /* Refuses what cannot be planned now, and raises the first error that is remembered. */
 tl_status tl_check_ready(const tl_loop *loop);
 tl_status tl_check_compile(tl_compile mode);
+/* Ahead of a plan's first run: refuses a first check that would pass on a value that nothing has computed,
+ * and else takes note that the loop's scalars are written. */
+tl_status tl_admit_first_run(const tl_loop *loop);
 
 /* Allocates an item's bindings and bytes. */
 tl_status tl_open_item(tl_item *item, int binding_count, size_t byte_count);
@@ -122,6 +126,8 @@ tl_status tl_close_item(tl_loop *loop, tl_item *item, tl_status status);
 /* Finds the loop that `given` counts for, and refuses one that does not hold `holder`. */
 tl_status tl_find_enclosing(const tl_loop *holder, const tl_loop *given, const char *what, tl_loop **found);
 
+/* Opens an item that has its step and box, and checks and binds its arguments. */
+tl_status tl_fill_step(const tl_loop *loop, tl_item *item, const char *bindings);
 /* Enough for a step's struct of bindings, and for any of its values at their offsets there. */
 size_t tl_bindings_size(const tl_step *step);
 const char *tl_item_name(const tl_item *item);

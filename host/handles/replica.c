@@ -63,8 +63,9 @@ static tl_status copy_items(tl_replica *replica, tl_loop *loop, tl_loop *copy)
     TL_TRY(TL_APPEND(replica->loops, (tl_twins){loop, copy}));
     copy->rule_kind = loop->rule_kind;
     copy->rule = loop->rule;
-    TL_TRY(copy_field(replica, loop->value, &copy->value));
-    TL_TRY(copy_field(replica, loop->reference, &copy->reference));
+    copy->test_count = loop->test_count;
+    for (int i = 0; i < 2 * loop->test_count; i++)
+        TL_TRY(copy_field(replica, loop->tested[i], &copy->tested[i]));
     for (const tl_item *item = loop->items.items; item < loop->items.items + loop->items.count; item++) {
         tl_item twin = *item;
         if (item->kind == TL_ITEM_LOOP)

@@ -151,6 +151,8 @@ tl_scalar *tl_scalar_create(tl_context *context, double value)
     tl_scalar *scalar = (tl_scalar *)tl_field_create(context, TL_F64, (tl_shape){.x = 1});
     if (!scalar)
         return NULL;
+    scalar->field.unwritten = true;
+    scalar->field.initial = value;
     const tl_status status = context->backend->copy(
         context, (tl_copy){scalar->field.address, &value, sizeof value, sizeof value, sizeof value, 1});
     if (!tl_created(TL_FIELD_HANDLE, scalar, status))
@@ -166,6 +168,7 @@ void tl_scalar_destroy(tl_scalar *scalar)
 tl_status tl_scalar_set(tl_scalar *scalar, double value)
 {
     TL_TRY(tl_check_field(tl_scalar_field(scalar), NULL, "the scalar"));
+    scalar->field.unwritten = false;
     return tl_field_upload(&scalar->field, &value, sizeof value);
 }
 
@@ -179,6 +182,7 @@ double *tl_scalar_data(tl_scalar *scalar)
 {
     if (tl_check_field(tl_scalar_field(scalar), NULL, "the scalar") != TL_OK)
         return NULL;
+    scalar->field.unwritten = false;
     scalar->field.home = scalar->field.address;
     return scalar->field.address;
 }

@@ -210,9 +210,10 @@ bool tl_must_wait_for(const tl_ledger *ledger, const tl_op *decision)
     const tl_loop_layout *loop = &ledger->schedule->layouts.items[decision->loop];
     if (decision->kind == TL_OP_WHEN)
         return is_pending_at(ledger, decision->condition);
-    return tl_is_pending(ledger, ledger->schedule->fields.count + decision->loop) ||
-           (decision->kind == TL_OP_TEST &&
-            (is_pending_at(ledger, loop->value) || is_pending_at(ledger, loop->reference)));
+    for (int32_t i = 0; decision->kind == TL_OP_TEST && i < 2 * loop->test_count; i++)
+        if (is_pending_at(ledger, loop->tested[i]))
+            return true;
+    return tl_is_pending(ledger, ledger->schedule->fields.count + decision->loop);
 }
 
 void tl_note_queued(tl_ledger *ledger, int32_t group)

@@ -118,58 +118,9 @@ static bool is_face(const tl_outline *outline, const tl_footprint *print)
     return found;
 }
 
-bool tl_is_scalar_step(const tl_item *step)
-{
-    for (int i = 0; i < step->binding_count; i++)
-        if (step->step->declarations()[i].type || tl_is_reduction(step->step->declarations()[i].kind))
-            return false;
-    return tl_box_points(&step->box) == 1 && step->box.colour == TL_ALL_POINTS;
-}
-
-/* A scalar step may run ahead of the queued groups if each of those has its own copy of what it writes. */
-static bool lets_run_ahead(tl_schedule *schedule, const tl_outline *outline)
-{
-    for (int32_t i = outline->first_footprint; i < outline->first_footprint + outline->footprint_count; i++) {
-        const tl_footprint *print = &schedule->footprints.items[i];
-        if (!print->writes || print->space >= schedule->fields.count)
-            continue;
-        tl_planned_field *scalar = &schedule->fields.items[print->space];
-        if (scalar->shared ||
-            (scalar->marked && !scalar->copy && schedule->copied_count == TL_COPIED_SCALARS))
-            return false;
-        if (scalar->marked && !scalar->copy) {
-            schedule->copied[schedule->copied_count++] = scalar->field->address;
-            scalar->copy = schedule->copied_count;
-        }
-    }
-    return true;
-}
-
-static const tl_item *first_step_of(const tl_schedule *schedule, int32_t group)
-{
-    return schedule->task_items.items[schedule->groups.items[group].first_task];
-}
-
-/* A scalar step is alone in its group. If one cannot run ahead, none does. */
-static void find_steps_ahead(tl_schedule *schedule)
-{
-    for (const tl_footprint *print = schedule->footprints.items;
-         print < schedule->footprints.items + schedule->footprints.count; print++)
-        if (!print->writes && !tl_is_scalar_step(print->step))
-            schedule->fields.items[print->space].marked = true;
-    bool all = true;
-    for (int32_t group = 0; all && group < schedule->groups.count; group++)
-        all = !tl_is_scalar_step(first_step_of(schedule, group)) ||
-              lets_run_ahead(schedule, &schedule->outlines.items[group]);
-    for (int32_t group = 0; all && group < schedule->groups.count; group++)
-        schedule->outlines.items[group].runs_ahead = tl_is_scalar_step(first_step_of(schedule, group));
-    for (int32_t i = 0; !all && i < schedule->fields.count; i++)
-        schedule->copied_count = schedule->fields.items[i].copy = 0;
-}
-
 tl_status tl_prepare_sweeps(tl_schedule *schedule)
 {
-    find_steps_ahead(schedule);
+    tl_find_steps_ahead(schedule);
     for (tl_outline *outline = schedule->outlines.items;
          outline < schedule->outlines.items + schedule->outlines.count; outline++)
         for (int32_t i = 0; i < outline->footprint_count; i++) {

@@ -89,6 +89,8 @@ typedef struct tl_note {
     const tl_item *item; /* of a host call */
     tl_cut cut;
     int32_t halo; /* 1 more than its index, if it has one */
+    /* Its scalar steps are all of an ordinary iteration; and they change no reference of the stop rule. */
+    bool sprints, skips_checks;
 } tl_note;
 
 /* A group touches a buffer between these offsets from its points. */

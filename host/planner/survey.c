@@ -81,13 +81,14 @@ static tl_status note_loop(tl_schedule *schedule, tl_loop *loop)
                              .depth = loop->depth,
                              .most_repeats = 1,
                              .period = 1,
-                             .value = loop->value ? loop->value->address : NULL,
-                             .reference = loop->reference ? loop->reference->address : NULL,
+                             .test_count = loop->test_count,
                              .history_slots = history_slots(loop),
                              .board = loop->board}));
     }
-    TL_TRY(note_field(schedule, loop->value));
-    TL_TRY(note_field(schedule, loop->reference));
+    for (int i = 0; i < 2 * loop->test_count; i++) {
+        TL_TRY(note_field(schedule, loop->tested[i]));
+        TL_LAST(schedule->layouts).tested[i] = loop->tested[i] ? loop->tested[i]->address : NULL;
+    }
     TL_TRY(note_field(schedule, loop->condition));
     for (int32_t i = 0; i < loop->items.count; i++) {
         const tl_item *item = &loop->items.items[i];

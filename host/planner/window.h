@@ -75,7 +75,8 @@ tl_status tl_add_footprint(tl_schedule *schedule, tl_outline *outline, const tl_
                            const tl_touch *touch);
 /* Moves a group whose footprints are all added to where it works in its fields. */
 void tl_shift_outline(tl_schedule *schedule, tl_outline *outline);
-/* For the cpu engine: finds the scalar steps that run ahead, and the accesses that cross from rim to rim. */
+/* For the cpu engine. The second calls the first, and finds the accesses that cross from rim to rim. */
+void tl_find_steps_ahead(tl_schedule *schedule);
 tl_status tl_prepare_sweeps(tl_schedule *schedule);
 tl_status tl_add_passes(tl_schedule *schedule);
 

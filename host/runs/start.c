@@ -25,9 +25,11 @@ static tl_status start(tl_loop *loop, tl_start_mode mode, bool blocking)
     tl_plan_data *plan = loop->owner->plan;
     if (mode == TL_START_RESUME && !plan->run.resumable)
         return tl_fail(TL_ERROR_STATE,
-                       "loop \"%s\" has nothing to resume: that needs a run that was cancelled, timed out or "
-                       "reached its cap, and no items added since",
+                       "loop \"%s\" has nothing to resume: that needs a run that was cancelled, timed out, "
+                       "stagnated or reached its cap, and no items added or rebound since",
                        loop->name);
+    if (!plan->run.executable)
+        TL_TRY(tl_admit_first_run(loop));
     tl_forget_failed_creations();
     return tl_start_run(plan->executable, mode, blocking, &plan->run);
 }

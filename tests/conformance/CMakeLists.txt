@@ -5,7 +5,7 @@ tl_add_scenarios(conformance
     SEEDS 2 3
     HEAVY *.tiling_* *_published_* *.a_zeroed_rule_* *.a_million_* *.so_do_checks_* *.items_and_names_*
     SOURCES choosing.c control.c declarations.c fields.c guest.c host_calls.c misuse.c nesting.c problems.c
-            reductions.c remembering.c stop_rule.c swaps.c wrong_steps.c
+            rebinding.c reductions.c references.c remembering.c stop_rule.c swaps.c trends.c wrong_steps.c
     RUNTIME huge_fields.c kernels.c streams.c
     MODEL on_model.c
     STEPS conformance_steps.h

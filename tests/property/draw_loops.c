@@ -60,6 +60,7 @@ static tl_stop draw_stop(struct world *world, int64_t most, int *scalar)
     stop.check_every = draw(world, 5 * world->patience);
     stop.check_first = one_in(world, 5);
     stop.allow_failure = !one_in(world, 8);
+    stop.allow_cap = !stop.allow_failure && stop.check_every % 2 == 0;
     stop.atol = one_in(world, 2) ? 0.01 : 0;
     stop.rtol = one_in(world, 4) ? 0.3 : 0;
     stop.divergence = one_in(world, 8) ? 3 : 0;
@@ -70,6 +71,29 @@ static tl_stop draw_stop(struct world *world, int64_t most, int *scalar)
          stop.max_iterations, stop.check_every, stop.check_first, stop.allow_failure, stop.atol, stop.rtol,
          stop.divergence, number < SCALARS ? number : -1);
     return stop;
+}
+
+/* A second test has the first one's tolerances and no reference. */
+static void add_tests(struct world *world, tl_loop *loop, entry *added)
+{
+    tl_stop shared = added->stop;
+    shared.stagnation_checks = added->stop.stagnation_checks = draw(world, 3);
+    shared.stagnation_factor = added->stop.stagnation_factor = 0.5 * (double)draw(world, 3);
+    added->second = one_in(world, 2) ? -1 : (int)draw(world, SCALARS);
+    added->any = one_in(world, 2);
+    tell(world, "    stagnation %ld by %g, second scalar %d, any %d, cap allowed %d\n",
+         shared.stagnation_checks, shared.stagnation_factor, added->second, added->any, shared.allow_cap);
+    tl_scalar *first = world->scalars[added->scalars[0]];
+    if (added->second < 0) {
+        tl_loop_until(loop, first, shared);
+        return;
+    }
+    const tl_test tests[] = {
+        {first, shared.atol, shared.rtol, shared.reference, shared.divergence},
+        {world->scalars[added->second], shared.atol, shared.rtol, NULL, shared.divergence}};
+    shared.atol = shared.rtol = shared.divergence = 0;
+    shared.reference = NULL;
+    (added->any ? tl_loop_until_any : tl_loop_until_all)(loop, tests, 2, shared);
 }
 
 static void add_items(struct world *world, scope place);
@@ -94,7 +118,7 @@ static void fill_loop(struct world *world, scope place, tl_loop *loop)
         added.kind = UNTIL;
         added.scalars[0] = (int)scalar;
         added.stop = draw_stop(world, most, &added.scalars[1]);
-        tl_loop_until(loop, world->scalars[scalar], added.stop);
+        add_tests(world, loop, &added);
     } else {
         tell(world, "until the flag: ");
         added.kind = UNTIL_FLAG;
@@ -102,7 +126,8 @@ static void fill_loop(struct world *world, scope place, tl_loop *loop)
         tl_loop_until_flag(loop, (tl_stop){.max_iterations = stop.max_iterations,
                                            .check_every = stop.check_every,
                                            .check_first = stop.check_first,
-                                           .allow_failure = stop.allow_failure});
+                                           .allow_failure = stop.allow_failure,
+                                           .allow_cap = stop.allow_cap});
         place.flagged = loop;
     }
     record(world, added);
@@ -208,7 +233,8 @@ void world_build(struct world *world, tl_context *context, uint64_t seed, grid_s
     world->expected.swappable = world->swappable;
     for (int i = 0; i < SCALARS; i++) {
         world->expected.scalars[i] = one_in(world, 2) ? 0 : random_fraction(&world->random);
-        world->scalars[i] = tl_scalar_create(context, world->expected.scalars[i]);
+        world->scalars[i] = tl_scalar_create(context, NAN);
+        tl_scalar_set(world->scalars[i], world->expected.scalars[i]); /* so that a first check may pass */
     }
     fill_loop(world, (scope){0}, tl_loop_create(context, "loop 0"));
 }

@@ -73,6 +73,7 @@ static bool same_results(tl_loop *loop, const tl_result *expected)
     const tl_result actual = RESULT_OF(loop);
     return CHECK_STOPPED(actual, expected->reason, expected->iterations) &&
            CHECK_SAME(actual.value, expected->value) && CHECK_EQUAL(actual.checks, expected->checks) &&
+           CHECK_EQUAL(actual.failed_entries, expected->failed_entries) &&
            CHECK_EQUAL(actual.entries, expected->entries) &&
            CHECK_EQUAL(actual.total_iterations, expected->total_iterations);
 }

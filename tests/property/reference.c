@@ -46,21 +46,52 @@ static void call(reference *state, int64_t iteration)
     *middle = state->scalars[state->calls++ % SCALARS] = state->seen_by_calls;
 }
 
-static tl_reason check(const reference *state, entry *loop, double *first_value)
+typedef struct memory {
+    double first, record;
+    int64_t idle;
+} memory;
+
+static tl_reason check(const reference *state, entry *loop, memory *memories, bool on_schedule)
 {
     const tl_stop *stop = &loop->stop;
     loop->result.checks++;
     if (loop->kind == UNTIL_FLAG)
         return loop->flag ? TL_CONVERGED : TL_NOT_STOPPED;
-    const double value = loop->result.value = state->scalars[loop->scalars[0]];
-    if (loop->result.checks == 1)
-        *first_value = value;
-    const double scale = stop->reference ? state->scalars[loop->scalars[1]] : *first_value;
-    if (!isfinite(value) || !isfinite(scale))
-        return TL_NON_FINITE;
-    if (value <= fmax(stop->atol, stop->rtol * scale))
+    loop->result.value = state->scalars[loop->scalars[0]];
+    int passed = 0, failed = 0, diverged = 0, stuck = 0;
+    for (int i = 0; i < (loop->second < 0 ? 1 : 2); i++) {
+        const double value = i ? state->scalars[loop->second] : loop->result.value;
+        memory *own = &memories[i];
+        if (loop->result.checks == 1)
+            *own = (memory){value, INFINITY, 0};
+        const double scale = i == 0 && stop->reference ? state->scalars[loop->scalars[1]] : own->first;
+        if (!isfinite(value) || !isfinite(scale))
+            return TL_NON_FINITE;
+        if (value <= fmax(stop->atol, stop->rtol * scale)) {
+            own->record = INFINITY;
+            passed++;
+            continue;
+        }
+        const bool gains = value < (stop->stagnation_factor ? stop->stagnation_factor : 1) * own->record;
+        *own = gains ? (memory){own->first, value, 0} : (memory){own->first, own->record, own->idle + 1};
+        failed++;
+        diverged += stop->divergence > 0 && value > stop->divergence * scale;
+        stuck += on_schedule && stop->stagnation_checks && own->idle >= stop->stagnation_checks;
+    }
+    if (loop->any ? passed > 0 : failed == 0)
         return TL_CONVERGED;
-    return stop->divergence > 0 && value > stop->divergence * scale ? TL_DIVERGED : TL_NOT_STOPPED;
+    return diverged ? TL_DIVERGED : stuck == failed ? TL_STAGNATED : TL_NOT_STOPPED;
+}
+
+static tl_reason end_entry(const reference *state, const entry *loop)
+{
+    const tl_reason reason = loop->result.reason;
+    if (reason == TL_CONVERGED || reason == TL_COMPLETED)
+        return TL_NOT_STOPPED;
+    for (const tl_loop *name = loop->self; name; name = reference_loop(state, name)->holder)
+        reference_loop(state, name)->result.failed_entries++;
+    const bool mild = reason == TL_MAX_ITERATIONS || reason == TL_STAGNATED;
+    return loop->stop.allow_failure || (mild && loop->stop.allow_cap) ? TL_NOT_STOPPED : reason;
 }
 
 /* Both return the reason of an inner loop that stops the whole run, and else TL_NOT_STOPPED. */
@@ -100,21 +131,22 @@ static tl_reason run_loop(reference *state, entry *loop)
                                                                    : stop->max_iterations;
     const int64_t every = stop->check_every ? stop->check_every : 1;
     tl_result *result = &loop->result;
-    *result = (tl_result){
-        .value = NAN, .entries = result->entries + 1, .total_iterations = result->total_iterations};
+    *result = (tl_result){.value = NAN,
+                          .entries = result->entries + 1,
+                          .total_iterations = result->total_iterations,
+                          .failed_entries = result->failed_entries};
     loop->flag = 0;
-    double first_value = NAN;
+    memory memories[2] = {{0}};
 
     tl_reason failure = run_items(state, loop, 0, true);
     while (!failure) {
         const int64_t done = result->iterations;
         if (!counted && (done == 0 ? stop->check_first : done % every == 0 || done == cap))
-            result->reason = check(state, loop, &first_value);
+            result->reason = check(state, loop, memories, done % every == 0);
         if (!result->reason && done == cap)
             result->reason = counted ? TL_COMPLETED : TL_MAX_ITERATIONS;
         if (result->reason)
-            return result->reason == TL_CONVERGED || counted || stop->allow_failure ? TL_NOT_STOPPED
-                                                                                    : result->reason;
+            return end_entry(state, loop);
         failure = run_items(state, loop, done, false);
         result->iterations += !failure;
         result->total_iterations += !failure;

@@ -26,6 +26,8 @@ typedef struct entry {
     int fields[2], scalars[2]; /* in the order of their declarations; a stop rule's value and reference */
     int64_t number, first;     /* of a count or an every-block */
     tl_stop stop;
+    int second; /* the scalar of a second test, or -1 */
+    bool any;
 
     step_number step;
     tl_box box;

@@ -14,6 +14,7 @@
 #define TL_MAX_SWAPPED 128         /* fields that a loop and its inner loops swap */
 #define TL_MAX_DECLARATIONS 64     /* of one step; also the steps of one module */
 #define TL_MAX_ARGUMENT_BYTES 4096 /* of one kernel */
+#define TL_MAX_TESTS 8             /* in one stop rule */
 #define TL_MAX_NAME 255            /* bytes in the name of a loop or a host call */
 
 typedef struct tl_context tl_context;
@@ -38,7 +39,8 @@ typedef struct tl_kernel tl_kernel;
     X(TL_NON_FINITE, 4, "non_finite") \
     X(TL_DIVERGED, 5, "diverged") \
     X(TL_CANCELLED, 6, "cancelled") \
-    X(TL_TIMED_OUT, 7, "timed_out")
+    X(TL_TIMED_OUT, 7, "timed_out") \
+    X(TL_STAGNATED, 8, "stagnated")           /* the value has stopped falling */
 /* clang-format on */
 
 #define TL_ENUMERATOR(name, number, detail) name = (number),

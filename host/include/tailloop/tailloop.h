@@ -243,6 +243,10 @@ typedef struct tl_named {
 /* Adds any step, with its arguments named at run time. */
 tl_status tl_loop_add_named(tl_loop *loop, const tl_step *step, tl_box box, const tl_named *arguments,
                             size_t count);
+/* Between runs, binds some arguments of a step anew. `use` counts, from 0, the times that the step was added
+ * to this very loop or block. The next run makes a new plan. A refusal changes nothing. */
+tl_status tl_loop_rebind(tl_loop *loop, const tl_step *step, size_t use, const tl_named *arguments,
+                         size_t count);
 
 /* From here on each of the two fields names the other's data. They need the same type, shape and padding. */
 tl_status tl_loop_swap(tl_loop *loop, tl_field *first, tl_field *second);
@@ -293,10 +297,26 @@ typedef struct tl_stop {
     int64_t check_every;    /* 0 means 1; there is always a check after the last allowed iteration */
     bool check_first;       /* also check before the first iteration */
     bool allow_failure;     /* the outer loop goes on though this one does not converge */
+    bool allow_cap;         /* the same, but only at the cap or when it stagnates: NaN still stops the run */
+    /* It has stagnated after this many checks in a row that gain nothing; 0 never tests this. */
+    int64_t stagnation_checks;
+    double stagnation_factor; /* a value gains if it is below this times the last that did; 0 means 1 */
 } tl_stop;
+
+/* One of several tests. The members mean what they do in a tl_stop. */
+typedef struct tl_test {
+    tl_scalar *scalar;
+    double atol, rtol;
+    tl_scalar *reference;
+    double divergence;
+} tl_test;
 
 tl_status tl_loop_repeat(tl_loop *loop, int64_t iterations);
 tl_status tl_loop_until(tl_loop *loop, tl_scalar *value, tl_stop stop);
+/* Converges when all the tests pass at one check, or any. Results, progress and history show the first
+ * test's value. `stop` holds what the tests share, and none of the members of a tl_test. */
+tl_status tl_loop_until_all(tl_loop *loop, const tl_test *tests, size_t count, tl_stop stop);
+tl_status tl_loop_until_any(tl_loop *loop, const tl_test *tests, size_t count, tl_stop stop);
 /* The flag is cleared when the loop is entered, and any other value than 0 stops it at the next check. */
 tl_status tl_loop_until_flag(tl_loop *loop, tl_stop stop);
 /* Each run or resume of this outermost loop stops as TL_TIMED_OUT after this long. 0 removes the limit. */
@@ -353,6 +373,9 @@ typedef struct tl_result {
     int64_t host_launches;   /* kernels or graphs that the CPU launched */
     int64_t device_launches; /* kernels that ran without the CPU launching them, relaunchers included */
     int64_t passes;          /* launches of steps and kernels; on a CPU, sweeps that end in a barrier */
+    /* Entries of this loop and of those within it, through resumes, that their own rule ended as
+     * max_iterations, stagnated, diverged or non_finite. */
+    int64_t failed_entries;
 } tl_result;
 
 #define TL_FOREVER (-1.0)

@@ -135,6 +135,8 @@ typedef struct tl_solve_options {
 
     /* For the loop that iterates, if the context does not ask for it already. */
     tl_compile compile __attribute__((aligned(sizeof(size_t))));
+    /* As allow_failure, but only at the cap or when it stagnates: NaN still stops your loop. */
+    bool allow_cap __attribute__((aligned(sizeof(size_t))));
 } tl_solve_options;
 
 typedef struct tl_solver tl_solver;

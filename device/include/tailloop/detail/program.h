@@ -125,16 +125,29 @@ typedef struct tl_wide {
     int32_t first_order; /* in a graph, that of its first node */
 } tl_wide;
 
-typedef struct tl_rule {
+typedef struct tl_tolerance {
     double atol, rtol, divergence;
+} tl_tolerance;
+
+typedef struct tl_rule {
     int64_t cap, check_every; /* check_every is 0 for a counted loop */
-    int32_t check_first, allow_failure;
+    int32_t check_first, needs_all;
+    uint32_t allowed; /* bit n: after a failure for reason n, the outer loop goes on */
+    int64_t stagnation_checks;
+    double stagnation_factor;
+    tl_tolerance tolerances[TL_MAX_TESTS];
 } tl_rule;
+
+/* What a test remembers since its loop was entered. It is no part of the counts, which relaunchers copy. */
+typedef struct tl_trend {
+    double first, best;
+    int64_t best_sample;
+} tl_trend;
 
 typedef struct tl_counts {
     int64_t iterations, total_iterations, entries, checks;
     tl_sample last;
-    double first_value;
+    int64_t allowed_failures;
     int64_t samples, sample_stride; /* checks on the schedule, and how many of them make one of the history */
     tl_reason reason;
     uint32_t publications;
@@ -159,9 +172,11 @@ typedef struct tl_loop_layout {
     int32_t launch;         /* the position of one that repeats, or 0 */
     int32_t most_repeats, period;
     int32_t history_slots;
-    const double *value, *reference;
+    int32_t test_count;
     tl_board *board;
     tl_sample *history; /* pinned */
+    /* Each test's value, and its reference or NULL. */
+    const double *tested[2 * TL_MAX_TESTS];
 } tl_loop_layout;
 
 /* Two buffers whose contents change places, to bring a field's data back to an address that the user holds.
@@ -275,6 +290,7 @@ typedef struct tl_program {
 
     tl_state *state;
     tl_counts *counts;
+    tl_trend *trends; /* TL_MAX_TESTS for each loop */
     tl_exchange *exchanges;
     uint32_t *ticket; /* counts the blocks of a launch that have finished */
     struct tl_order *orders;
