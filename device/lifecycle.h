@@ -78,17 +78,18 @@ TL_ROUTINE int32_t tl_plan_exchanges(const tl_program *program)
 
 enum { TL_EXCHANGE_PIECE = 4096 };
 
-#define TL_EXCHANGE_AS(type)                                                                    \
-    for (int64_t x = from + thread; x < to; x += threads) {                                     \
-        type one, other;                                                                        \
-        memcpy(&one, __builtin_assume_aligned(first + x * element, sizeof one), sizeof one);    \
-        memcpy(&other, __builtin_assume_aligned(second + x * element, sizeof one), sizeof one); \
-        memcpy(__builtin_assume_aligned(first + x * element, sizeof one), &other, sizeof one);  \
-        memcpy(__builtin_assume_aligned(second + x * element, sizeof one), &one, sizeof one);   \
+#define TL_EXCHANGE_AS(type)                                                              \
+    for (int64_t at = from * element + thread * (int64_t)sizeof(type); at < to * element; \
+         at += threads * (int64_t)sizeof(type)) {                                         \
+        type one, other;                                                                  \
+        memcpy(&one, __builtin_assume_aligned(first + at, sizeof one), sizeof one);       \
+        memcpy(&other, __builtin_assume_aligned(second + at, sizeof one), sizeof one);    \
+        memcpy(__builtin_assume_aligned(first + at, sizeof one), &other, sizeof one);     \
+        memcpy(__builtin_assume_aligned(second + at, sizeof one), &one, sizeof one);      \
     }
 
 /* Does the exchanges, on elements only: padding may be someone else's memory. Buffers that are swapped have
- * one layout, so an element always falls to the same thread, and a chain of exchanges needs no barrier. */
+ * one layout, so a word always falls to the same thread, and a chain of exchanges needs no barrier. */
 TL_ROUTINE void tl_do_exchanges(const tl_program *program, int64_t team, int64_t teams, int64_t thread,
                                 int64_t threads)
 {
@@ -105,11 +106,11 @@ TL_ROUTINE void tl_do_exchanges(const tl_program *program, int64_t team, int64_t
             const int64_t from = n % pieces * TL_EXCHANGE_PIECE;
             const int64_t to =
                 from + TL_EXCHANGE_PIECE < layout.size[0] ? from + TL_EXCHANGE_PIECE : layout.size[0];
-            if (element == 8) {
+            if (layout.word == 8) {
                 TL_EXCHANGE_AS(uint64_t)
-            } else if (element == 4) {
+            } else if (layout.word == 4) {
                 TL_EXCHANGE_AS(uint32_t)
-            } else if (element == 2) {
+            } else if (layout.word == 2) {
                 TL_EXCHANGE_AS(uint16_t)
             } else {
                 TL_EXCHANGE_AS(uint8_t)

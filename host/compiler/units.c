@@ -95,7 +95,8 @@ static bool is_inexact(tl_name name)
 {
     static const char functions[] =
         "acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp2 exp10 "
-        "expm1 hypot j0 j1 lgamma log log10 log1p log2 pow sin sinh tan tanh tgamma";
+        "expm1 hypot j0 j1 lgamma log log10 log1p log2 pow sin sinh tan tanh tgamma "
+        "tl_carg tl_cexp tl_clog tl_cpolar _Complex complex I";
     return is_one_of(name, functions) || (name.start[name.length - 1] == 'f' &&
                                           is_one_of((tl_name){name.start, name.length - 1}, functions));
 }

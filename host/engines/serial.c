@@ -25,8 +25,8 @@ typedef struct watcher {
     const tl_declaration *declaration;
     const tl_field *field;
     const tl_watch *watch;
-    uint64_t *shadow; /* of the view's first element, or NULL */
-    int64_t shadow_scale;
+    uint64_t *shadow;     /* of the view's first element, or NULL */
+    int64_t shadow_scale; /* entries for an element */
 } watcher;
 
 static int64_t offset_of(const tl_field *field, const int64_t index[4])
@@ -45,11 +45,11 @@ static void report(const watcher *self, tl_point here, const int64_t index[4], c
                     "step \"%s\", point (%" PRId64 ", %" PRId64 ", %" PRId64 "): \"%s\" at %s (%" PRId64
                     ", %" PRId64 ", %" PRId64 "), component %" PRId64 ", %s",
                     self->step->step->name, here.x, here.y, here.z, self->declaration->name,
-                    tl_is_near(self->declaration->kind) ? "offset" : "index", index[0], index[1], index[2],
-                    index[3], problem);
+                    tl_takes_offsets(self->declaration->kind) ? "offset" : "index", index[0], index[1],
+                    index[2], index[3], problem);
 }
 
-static void track(const watcher *self, tl_point here, const int64_t index[4])
+static void track(const watcher *self, tl_point here, const int64_t index[4], uint64_t *shadow)
 {
     const tl_box *box = &self->step->box;
     const uint64_t width = (uint64_t)(box->end[0] - box->begin[0]),
@@ -58,10 +58,6 @@ static void track(const watcher *self, tl_point here, const int64_t index[4])
     const uint64_t point =
         first + (uint64_t)(here.x - box->begin[0]) +
         width * ((uint64_t)(here.y - box->begin[1]) + height * (uint64_t)(here.z - box->begin[2]));
-    const int64_t origin = tl_is_near(self->declaration->kind)
-                               ? offset_of(self->field, (int64_t[4]){here.x, here.y, here.z, 0})
-                               : 0;
-    uint64_t *shadow = &self->shadow[(origin + offset_of(self->field, index)) * self->shadow_scale];
     const uint64_t other = *shadow >> POINT_SHIFT;
     *shadow =
         other < first ? point << POINT_SHIFT | writes : *shadow | writes | (other == point ? 0 : SHARED);
@@ -84,16 +80,20 @@ static int64_t visit(void *argument, tl_point here, int64_t x, int64_t y, int64_
     for (int axis = 0; axis < 4; axis++) {
         if (index[axis] >= self->watch->low[axis] && index[axis] <= self->watch->high[axis])
             continue;
-        const bool undeclared = axis < 3 && tl_is_near(self->declaration->kind) &&
+        const bool undeclared = axis < 3 && tl_takes_offsets(self->declaration->kind) &&
                                 (index[axis] < self->declaration->reach[axis][0] ||
                                  index[axis] > self->declaration->reach[axis][1]);
         report(self, here, index,
                undeclared ? "is outside the reach that the step declares" : "is outside the field's bounds");
         return offset_of(self->field, self->watch->low);
     }
-    if (self->shadow)
-        track(self, here, index);
-    return offset_of(self->field, index);
+    const tl_kind kind = self->declaration->kind;
+    const int64_t centre[4] = {tl_centre(kind, here.x), tl_centre(kind, here.y), tl_centre(kind, here.z), 0};
+    const int64_t offset = offset_of(self->field, index);
+    const int64_t element = offset + (tl_takes_offsets(kind) ? offset_of(self->field, centre) : 0);
+    for (int64_t part = 0; self->shadow && part < self->shadow_scale; part++)
+        track(self, here, index, &self->shadow[element * self->shadow_scale + part]);
+    return offset;
 }
 
 static int32_t space_of(const tl_schedule *schedule, const tl_operand *operand)
@@ -118,7 +118,8 @@ static bool may_race(const tl_schedule *schedule, int32_t task, int index)
     return names > 1 && writers > 0 && tl_box_points(&step->box) > 1;
 }
 
-/* The memory under a space, and its smallest element, to which one shadow entry answers. */
+/* The memory under a space, and its smallest element, to which one shadow entry answers. Fields that lie
+ * differently may share half of a complex element. */
 typedef struct ground {
     uintptr_t first, end;
     size_t element;
@@ -135,7 +136,9 @@ static ground ground_of(const tl_schedule *schedule, int32_t space)
             continue;
         found.first = first < found.first ? first : found.first;
         found.end = first + field->bytes > found.end ? first + field->bytes : found.end;
-        found.element = tl_type_size(field->type) < found.element ? tl_type_size(field->type) : found.element;
+        const size_t element = schedule->fields.items[space].irregular ? tl_type_alignment(field->type)
+                                                                       : tl_type_size(field->type);
+        found.element = element < found.element ? element : found.element;
     }
     return found;
 }
@@ -151,7 +154,7 @@ static void set_watch(tl_executable *executable, int32_t task, int index, watche
     for (int axis = 0; axis < 3; axis++) {
         const tl_reach reach = tl_reach_of(self->declaration, field, axis);
         watch->low[axis] = reach.low;
-        watch->high[axis] = tl_is_near(self->declaration->kind) ? reach.high : field->size[axis] - 1;
+        watch->high[axis] = tl_takes_offsets(self->declaration->kind) ? reach.high : field->size[axis] - 1;
     }
     if (!may_race(schedule, task, index))
         return;

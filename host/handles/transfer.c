@@ -95,6 +95,8 @@ tl_status tl_field_download(tl_field *field, void *data, size_t bytes)
 
 static tl_status encode(tl_type type, double value, void *element)
 {
+    if (type == TL_C128 || type == TL_C64) /* the imaginary part stays 0 */
+        type = type == TL_C128 ? TL_F64 : TL_F32;
 #define IS_WHOLE(name, number, c_type) [number] = (c_type)0.5 == 0,
 #define IS_SIGNED(name, number, c_type) [number] = (c_type)-1 < 1,
     static const bool whole[] = {TL_TYPES(IS_WHOLE)}, is_signed[] = {TL_TYPES(IS_SIGNED)};
@@ -112,7 +114,7 @@ static tl_status encode(tl_type type, double value, void *element)
 tl_status tl_field_fill(tl_field *field, double value)
 {
     enum { BUFFER_ELEMENTS = 1 << 17 };
-    char encoded[8];
+    char encoded[sizeof(tl_complex)] = {0};
     TL_TRY(tl_check_field(field, NULL, "the field"));
     fenv_t callers;
     fegetenv(&callers);

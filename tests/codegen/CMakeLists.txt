@@ -1,3 +1,9 @@
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    add_test(NAME codegen.complex
+        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/complex.sh ${CMAKE_C_COMPILER} ${TAILLOOP_CPU_STEP_FLAGS}
+                -isystem ${PROJECT_SOURCE_DIR}/device/include)
+endif()
+
 # The model cannot see what nvcc makes of the code, so these tests read its output.
 if(NOT TAILLOOP_HAS_CUDA)
     return()

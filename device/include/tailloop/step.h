@@ -41,6 +41,13 @@
 #define TL_READ(type, name, radius) \
     TL_READ_RANGE(type, name, -(radius), radius, -(radius), radius, -(radius), radius)
 #define TL_READ_RANGE(type, name, ...) TL_FIELD_IS(TL_KIND_READ, near, const type, name, __VA_ARGS__)
+/* A field on a grid twice as fine as the step's, or half as fine. At the point i, TL_AT reads it at an offset
+ * from 2 * i, or from i / 2 rounded down. The offsets run from low to high along each axis where the field
+ * has more than one point, and must stay inside it. */
+#define TL_READ_FINE(type, name, low, high) \
+    TL_FIELD_IS(TL_KIND_READ_FINE, near, const type, name, low, high, low, high, low, high)
+#define TL_READ_COARSE(type, name, low, high) \
+    TL_FIELD_IS(TL_KIND_READ_COARSE, near, const type, name, low, high, low, high, low, high)
 /* A field, written (or read and written) with TL_AT at the point itself. */
 #define TL_WRITE(type, name) TL_FIELD_IS(TL_KIND_WRITE, near, type, name, 0, 0)
 #define TL_UPDATE(type, name) TL_FIELD_IS(TL_KIND_UPDATE, near, type, name, 0, 0)
@@ -73,7 +80,7 @@
 #define TL_AT(...) TL_ACCESS(near, __VA_ARGS__, 0, 0, 0, 0, 0)
 /* TL_ELEMENT(name, x[, y[, z[, component]]])  is the element at an index. */
 #define TL_ELEMENT(...) TL_ACCESS(any, __VA_ARGS__, 0, 0, 0, 0, 0)
-#define TL_REDUCE(name, value) tl_add_to_term(tl_term_##name, (double)(value))
+#define TL_REDUCE(name, value) TL_GIVE_REAL(tl_term_##name, value)
 /* The point's index, as int64_t. */
 #define TL_X (tl_here.x)
 #define TL_Y (tl_here.y)
@@ -83,7 +90,11 @@
  *     TL_FUNCTION double square(double x) { return x * x; }
  *     TL_CONSTANT int east[3] = {1, 0, -1};
  * sqrt, fabs, fma and the common maths functions follow their argument's type, in C as in CUDA. Use tl_max
- * and tl_min, not fmax and fmin: they vectorise, keep NaN, and order -0 below +0. */
+ * and tl_min, not fmax and fmin: they vectorise, keep NaN, and order -0 below +0.
+ *
+ * These take tl_complex or tl_complexf, and keep the precision: tl_cadd, tl_csub, tl_cmul and tl_cdiv (a, b);
+ * tl_cscale(z, real); tl_conj, tl_cnorm (the square of tl_cabs), tl_cabs, tl_csqrt, tl_carg, tl_cexp and
+ * tl_clog (z). tl_cmplx(re, im) and tl_cpolar(radius, angle) make one. */
 #define TL_FUNCTION TL_INLINE
 #define TL_CONSTANT static TL_ON_DEVICE const __attribute__((unused))
 

@@ -50,8 +50,19 @@ typedef enum tl_kind {
     TL_KIND_SCALAR_UPDATE = 10,
     TL_KIND_SUM = 11,
     TL_KIND_MAX = 12,
-    TL_KIND_MIN = 13
+    TL_KIND_MIN = 13,
+    TL_KIND_READ_FINE = 14,
+    TL_KIND_READ_COARSE = 15
 } tl_kind;
+
+/* A field on a grid twice as fine as the step's, or half as fine. */
+#define TL_CHANGES_GRID(kind) ((kind) == TL_KIND_READ_FINE || (kind) == TL_KIND_READ_COARSE)
+
+/* The index, along one axis, from which TL_AT counts its offsets. */
+TL_INLINE int64_t tl_centre(tl_kind kind, int64_t index)
+{
+    return kind == TL_KIND_READ_FINE ? 2 * index : kind == TL_KIND_READ_COARSE ? index >> 1 : index;
+}
 
 typedef struct tl_declaration {
     const char *name;
@@ -139,7 +150,7 @@ typedef double tl_fold_function(tl_kind kind, const double *terms, int64_t first
 /* The part of a task that one call does on a CPU. Where it reduces, it holds whole chunks. */
 typedef struct tl_region {
     int64_t begin[3], end[3];
-    int unit_stride; /* every field read or written with TL_AT has stride 1 along x */
+    int unit_stride; /* every field has stride 1 along x */
     tl_fold_function *fold;
     const tl_watch *watches; /* one for each declaration, for TL_CPU_CHECKED */
 } tl_region;

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <tailloop/detail/each.h>
 #include <tailloop/detail/layout.h>
 
 /* The two selects differ only for zeros of opposite sign and for NaN. Joining their bits then gives -0 or a
@@ -42,27 +43,9 @@ template <> struct tl_real_for<float> {
     }
 TL_DEFINE_GENERIC(tl_min)
 TL_DEFINE_GENERIC(tl_max)
+#define TL_GIVE_REAL(term, x) tl_add_to_term(term, (double)(x))
 #else
-#define TL_BY_TYPE(x, if_float, otherwise) _Generic((x), float : (if_float), default : (otherwise))
-#define tl_min(a, b) TL_BY_TYPE((a) + (b), tl_min_f32, tl_min_f64)(a, b)
-#define tl_max(a, b) TL_BY_TYPE((a) + (b), tl_max_f32, tl_max_f64)(a, b)
-#endif
-
-/* The overloads of C++, for C. <tgmath.h> would do, but it also defines I and complex. */
-#if !defined(__cplusplus) && !defined(sqrt)
-#define TL_ALL_FLOAT(x) TL_BY_TYPE(x, 0.0F, 0.0)
-#define sqrt(x) TL_BY_TYPE(x, sqrtf, sqrt)(x)
-#define fabs(x) TL_BY_TYPE(x, fabsf, fabs)(x)
-#define floor(x) TL_BY_TYPE(x, floorf, floor)(x)
-#define ceil(x) TL_BY_TYPE(x, ceilf, ceil)(x)
-#define exp(x) TL_BY_TYPE(x, expf, exp)(x)
-#define log(x) TL_BY_TYPE(x, logf, log)(x)
-#define sin(x) TL_BY_TYPE(x, sinf, sin)(x)
-#define cos(x) TL_BY_TYPE(x, cosf, cos)(x)
-#define tanh(x) TL_BY_TYPE(x, tanhf, tanh)(x)
-#define pow(x, y) TL_BY_TYPE(TL_ALL_FLOAT(x) + TL_ALL_FLOAT(y), powf, pow)(x, y)
-#define copysign(x, y) TL_BY_TYPE(TL_ALL_FLOAT(x) + TL_ALL_FLOAT(y), copysignf, copysign)(x, y)
-#define fma(x, y, z) TL_BY_TYPE(TL_ALL_FLOAT(x) + TL_ALL_FLOAT(y) + TL_ALL_FLOAT(z), fmaf, fma)(x, y, z)
+#include <tailloop/detail/generic.h>
 #endif
 
 /* The identity of a sum is -0, as x + -0 is x for every x. */

@@ -61,13 +61,16 @@ template <typename Element>
 static __device__ __forceinline__ void tl_start_copy(Element *to, const Element *from)
 {
 #if __CUDA_ARCH__ >= 800
-    if constexpr (sizeof(Element) >= 4)
-        asm volatile("cp.async.ca.shared.global [%0], [%1], %2;"
-                     :
-                     : "r"((uint32_t)__cvta_generic_to_shared(to)), "l"(__cvta_generic_to_global(from)),
-                       "n"(sizeof(Element))
-                     : "memory");
-    else
+    /* A copy must be aligned to its size, and a complex number is aligned only as its parts are. */
+    if constexpr (alignof(Element) >= 4) {
+#pragma unroll
+        for (uint32_t done = 0; done < sizeof(Element); done += alignof(Element))
+            asm volatile("cp.async.ca.shared.global [%0], [%1], %2;"
+                         :
+                         : "r"((uint32_t)__cvta_generic_to_shared(to) + done),
+                           "l"(__cvta_generic_to_global(from) + done), "n"(alignof(Element))
+                         : "memory");
+    } else
 #endif
         *to = *from;
 }

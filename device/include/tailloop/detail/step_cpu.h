@@ -37,24 +37,61 @@
 
 /* An entry of the step's table of declarations. */
 /* clang-format off */
-#define TL_TYPE_OF(type) _Generic((type)0, double: TL_F64, float: TL_F32, \
-    default: TL_I8 + 2 * ((sizeof(type) > 1) + (sizeof(type) > 2) + (sizeof(type) > 4)) + ((type)-1 > (type)0))
+#define TL_TYPE_OF(type) _Generic(*(type *)0, double: TL_F64, float: TL_F32, \
+    tl_complex: TL_C128, tl_complexf: TL_C64, \
+    default: TL_I8 + 2 * ((sizeof(type) > 1) + (sizeof(type) > 2) + (sizeof(type) > 4)) + TL_IS_UNSIGNED(type))
+/* Every choice of a _Generic must compile, so an int stands in for what cannot be compared. */
+#define TL_ORDERED(type) __typeof__(_Generic(*(type *)0, tl_complex: 0, tl_complexf: 0, \
+    double _Complex: 0, float _Complex: 0, default: *(type *)0))
+#define TL_IS_UNSIGNED(type) ((TL_ORDERED(type))-1 > (TL_ORDERED(type))0)
+#define TL_VET_FIELD(kind, where, type, name, ...) \
+    _Static_assert(_Generic(*(type *)0, double _Complex: 0, float _Complex: 0, default: 1), \
+                   "CUDA has no _Complex: declare " #name " as tl_complex or tl_complexf, which wrap the same memory");
 #define TL_DESCRIBE_FIELD(kind, where, type, name, ...) \
     {#name, kind, TL_TYPE_OF(type), sizeof(type), offsetof(tl_bindings, name), __VA_ARGS__, 0},
 #define TL_IF_POINTS_TO(name, number, type) type *: (number),
 #define TL_DESCRIBE_INPUT(kind, binding, type, name) \
     {#name, kind, 0, sizeof(type), offsetof(tl_bindings, name), {{0}}, \
-     _Generic((type *)0, TL_TYPES(TL_IF_POINTS_TO) long long *: TL_I64, default: 0)},
+     _Generic((type *)0, TL_TYPES(TL_IF_POINTS_TO) TL_COMPLEX_TYPES(TL_IF_POINTS_TO) \
+              long long *: TL_I64, default: 0)},
 /* clang-format on */
+#define TL_VET_INPUT(...)
+#define TL_VET_OUTPUT(...)
+#define TL_VET_COUNTER(...)
+#define TL_VET_REDUCTION(...)
 #define TL_DESCRIBE_OUTPUT TL_DESCRIBE_INPUT
 #define TL_DESCRIBE_COUNTER(name) TL_DESCRIBE_INPUT(TL_KIND_ITERATION, , int64_t, name)
 #define TL_DESCRIBE_REDUCTION(kind, name) TL_DESCRIBE_INPUT(kind, , double, name)
 
-#define TL_POINTER_HERE(kind, name) (tl_local_##name + tl_origin(kind, &tl_access_##name, tl_here))
+#define TL_ADDRESS_HERE(kind, name) (tl_local_##name + tl_origin(kind, &tl_access_##name, tl_here))
+#define TL_IS_HELD(kind, name) (TL_IS_PAIR(tl_local_##name) && (kind) != TL_KIND_SCATTER && tl_unit)
+#define TL_POINTER_HERE(kind, name) (TL_IS_HELD(kind, name) ? &tl_cell_##name : TL_ADDRESS_HERE(kind, name))
 #define TL_LOAD_ACCESS(kind, type, name)                                                      \
     const tl_watch tl_watch_##name = tl_checked ? tl_part->watches[tl_index] : (tl_watch){0}; \
     const tl_access tl_access_##name =                                                        \
         tl_make_access(&tl_at->operands[tl_index], tl_unit, tl_checked ? &tl_watch_##name : NULL);
+
+/* Before and after the body, for a complex field that it writes: see pairs.h. */
+#define TL_HOLD_FIELD(kind, where, type, name, ...) \
+    type tl_cell_##name = TL_IS_HELD(kind, name) ? *TL_ADDRESS_HERE(kind, name) : (type){0};
+#define TL_HOLD_INPUT(...)
+#define TL_HOLD_OUTPUT(...)
+#define TL_HOLD_COUNTER(...)
+#define TL_HOLD_REDUCTION(...)
+#define TL_STORE_FIELD(kind, where, type, name, ...)                 \
+    if (TL_IS_HELD(kind, name))                                      \
+        TL_STORE_PAIR(*TL_ADDRESS_HERE(kind, name), tl_cell_##name); \
+    else if (TL_IS_PAIR(tl_local_##name))                            \
+        TL_STAY_SCALAR();
+#define TL_STORE_INPUT(...)
+#define TL_STORE_OUTPUT(...)
+#define TL_STORE_COUNTER(...)
+#define TL_STORE_REDUCTION(...)
+#define TL_SEEK_PAIR_FIELD(kind, where, type, name, ...) || TL_IS_PAIR((type *)0)
+#define TL_SEEK_PAIR_INPUT(...)
+#define TL_SEEK_PAIR_OUTPUT(...)
+#define TL_SEEK_PAIR_COUNTER(...)
+#define TL_SEEK_PAIR_REDUCTION(...)
 
 /* The loop over a chunk only stores its terms, so it vectorises as any other; the library folds them. */
 #define TL_LOAD_LANES(kind, name) _Alignas(64) double tl_terms_##name[TL_CHUNK];
@@ -106,7 +143,9 @@ TL_INLINE int64_t tl_end_of_run(int64_t from, int64_t end, int live, int vector)
     TL_INDEPENDENT                                                                  \
     for (int64_t tl_n = 0; tl_n < tl_count; tl_n++) {                               \
         const tl_point tl_here = {tl_first + tl_n * (1 + tl_coloured), tl_y, tl_z}; \
+        TL_FOR(TL_HOLD, __VA_ARGS__)                                                \
         TL_RUN_POINT(name, __VA_ARGS__)                                             \
+        TL_FOR(TL_STORE, __VA_ARGS__)                                               \
         if (tl_live) {                                                              \
             TL_FOR_REDUCTIONS(TL_KEEP_TERM, __VA_ARGS__)                            \
         }                                                                           \
@@ -115,22 +154,24 @@ TL_INLINE int64_t tl_end_of_run(int64_t from, int64_t end, int live, int vector)
         TL_FOR_REDUCTIONS(TL_FOLD_TERMS, __VA_ARGS__)                               \
     }
 
-/* One function for an instruction set. Strided views take the general loop. */
-#define TL_VERSION(name, version, reduces, vector, attribute)                                         \
-    attribute static void tl_##version##_##name(const tl_site *site, const tl_region *region)         \
-    {                                                                                                 \
-        const int coloured = site->task->box.colour != TL_ALL_POINTS, live = (reduces) && site->live; \
-        if (((TL_FAST_LOOPS)&TL_PLAIN_LOOP) && region->unit_stride && !coloured && !live)             \
-            tl_rows_##name(site, region, vector, 0, 0, 0);                                            \
-        else if (((TL_FAST_LOOPS)&TL_REDUCING_LOOP) && region->unit_stride && !coloured && live)      \
-            tl_rows_##name(site, region, vector, 0, 1, 0);                                            \
-        else if (((TL_FAST_LOOPS)&TL_COLOURED_LOOP) && region->unit_stride && coloured && !live)      \
-            tl_rows_##name(site, region, vector, 1, 0, 0);                                            \
-        else if (((TL_FAST_LOOPS)&TL_REDUCING_LOOP) && ((TL_FAST_LOOPS)&TL_COLOURED_LOOP) &&          \
-                 region->unit_stride && live)                                                         \
-            tl_rows_##name(site, region, vector, 1, 1, 0);                                            \
-        else                                                                                          \
-            tl_general_##name(site, region);                                                          \
+/* One function for an instruction set. Strided views take the general loop, and so do complex elements that
+ * no variable can stand for. */
+#define TL_VERSION(name, version, reduces, vector, attribute)                                           \
+    attribute static void tl_##version##_##name(const tl_site *site, const tl_region *region)           \
+    {                                                                                                   \
+        const int coloured = site->task->box.colour != TL_ALL_POINTS, live = (reduces) && site->live;   \
+        const int tl_fast = region->unit_stride && (!tl_writes_pairs_##name || site->task->separate);   \
+        if (((TL_FAST_LOOPS)&TL_PLAIN_LOOP) && tl_fast && !coloured && !live)                           \
+            tl_rows_##name(site, region, vector, 0, 0, 0);                                              \
+        else if (((TL_FAST_LOOPS)&TL_REDUCING_LOOP) && tl_fast && !coloured && live)                    \
+            tl_rows_##name(site, region, vector, 0, 1, 0);                                              \
+        else if (((TL_FAST_LOOPS)&TL_COLOURED_LOOP) && tl_fast && coloured && !live)                    \
+            tl_rows_##name(site, region, vector, 1, 0, 0);                                              \
+        else if (((TL_FAST_LOOPS)&TL_REDUCING_LOOP) && ((TL_FAST_LOOPS)&TL_COLOURED_LOOP) && tl_fast && \
+                 live)                                                                                  \
+            tl_rows_##name(site, region, vector, 1, 1, 0);                                              \
+        else                                                                                            \
+            tl_general_##name(site, region);                                                            \
     }
 
 #if !defined(__x86_64__) || defined(TL_STEPS_GIVEN_AS_TEXT)
@@ -148,6 +189,7 @@ TL_INLINE int64_t tl_end_of_run(int64_t from, int64_t end, int live, int vector)
 #endif
 
 #define TL_RUNNERS(name, ...)                                                                             \
+    enum { tl_writes_pairs_##name = 0 TL_FOR(TL_SEEK_PAIR, __VA_ARGS__) };                                \
     TL_ROWS(name, __VA_ARGS__)                                                                            \
     static void tl_checked_##name(const tl_site *site, const tl_region *region)                           \
     {                                                                                                     \
@@ -161,6 +203,7 @@ TL_INLINE int64_t tl_end_of_run(int64_t from, int64_t end, int live, int vector)
     TL_VERSIONS(name, TL_REDUCES(__VA_ARGS__))                                                            \
     static const tl_declaration *tl_declarations_##name(void)                                             \
     {                                                                                                     \
+        TL_FOR(TL_VET, __VA_ARGS__)                                                                       \
         typedef struct tl_bindings_##name tl_bindings;                                                    \
         static const tl_declaration declarations[] = {TL_FOR(TL_DESCRIBE, __VA_ARGS__)};                  \
         return declarations;                                                                              \

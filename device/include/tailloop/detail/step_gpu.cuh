@@ -55,9 +55,12 @@ template <int points, tl_kind kind, typename Element> struct tl_held {
         return tl_in_global_memory(cursor.at) + n * jump;
     }
 
-    __device__ __forceinline__ Element *point(int n)
+    __device__ __forceinline__ Element *point(int n, TL_UNUSED tl_point here)
     {
-        return in_registers ? &registers[n] : in_memory(n);
+        if constexpr (TL_CHANGES_GRID(kind))
+            return in_memory(0) + tl_origin(kind, &cursor.access, here);
+        else
+            return in_registers ? &registers[n] : in_memory(n);
     }
 
     __device__ __forceinline__ tl_access access() const
@@ -69,7 +72,7 @@ template <int points, tl_kind kind, typename Element> struct tl_held {
 #define TL_LOAD_ACCESS(kind, type, name) \
     tl_cursor<type> tl_cursor_##name =   \
         tl_cursor_at(kind, tl_local_##name, &tl_at->operands[tl_index], tl_part);
-#define TL_POINTER_HERE(kind, name) tl_held_##name.point(tl_k)
+#define TL_POINTER_HERE(kind, name) tl_held_##name.point(tl_k, tl_here)
 #define TL_LOAD_LANES(kind, name) double tl_lane_##name = tl_identity(kind);
 
 /* Locals for the next tl_points points. */

@@ -6,8 +6,8 @@
 #ifndef TAILLOOP_DETAIL_STEP_ROLES_H
 #define TAILLOOP_DETAIL_STEP_ROLES_H
 
+#include <tailloop/detail/complex.h>
 #include <tailloop/detail/each.h>
-#include <tailloop/detail/maths.h>
 
 /* The GPU half of a build without CUDA is C, and holds no arithmetic. */
 #if (defined(__FAST_MATH__) || __FINITE_MATH_ONLY__) && \
@@ -139,14 +139,18 @@ TL_INLINE int64_t tl_offset(const tl_access *access, TL_UNUSED tl_point here, in
     return x * access->x + y * access->y + z * access->z + component * access->component;
 }
 
+/* Whether a step to the next point is a step to the next element. */
 TL_INLINE int tl_follows_point(tl_kind kind)
 {
-    return kind != TL_KIND_TABLE && kind != TL_KIND_SCATTER;
+    return kind == TL_KIND_READ || kind == TL_KIND_WRITE || kind == TL_KIND_UPDATE;
 }
 
 TL_INLINE int64_t tl_origin(tl_kind kind, const tl_access *access, tl_point here)
 {
-    return tl_follows_point(kind) ? here.x * access->x + here.y * access->y + here.z * access->z : 0;
+    if (!tl_follows_point(kind) && !TL_CHANGES_GRID(kind))
+        return 0;
+    return tl_centre(kind, here.x) * access->x + tl_centre(kind, here.y) * access->y +
+           tl_centre(kind, here.z) * access->z;
 }
 
 TL_INLINE tl_access tl_make_access(const tl_operand *operand, int unit_stride, const tl_watch *watch)
