@@ -41,6 +41,7 @@ add_example(plate SMALL 23)
 add_example(slabs SMALL 2 101 QUICK 5)
 add_example(cavity SMALL 8 5)
 add_example(wave SMALL 64)
+add_example(schroedinger SMALL 48)
 add_example(cg SMALL 17)
 add_example(interrupt SMALL 10 QUICK 1000 ENGINES cdp graph persistent)
 

@@ -8,7 +8,8 @@
 # Cache entries, so that a parent project sees them too. The definition keeps libcu++ out of cooperative_groups.h,
 # which saves four seconds a file and changes no instruction.
 set(TAILLOOP_EXACT_FLAGS -fno-fast-math -ffp-contract=off CACHE INTERNAL "")
-set(TAILLOOP_CPU_STEP_FLAGS -O3 ${TAILLOOP_EXACT_FLAGS} -fno-math-errno -fno-trapping-math CACHE INTERNAL "")
+set(TAILLOOP_CPU_STEP_FLAGS -O3 ${TAILLOOP_EXACT_FLAGS} -fno-math-errno -fno-trapping-math -fno-tree-slp-vectorize
+    CACHE INTERNAL "")
 set(TAILLOOP_GPU_STEP_FLAGS -fmad=false -prec-div=true -prec-sqrt=true -ftz=false -D_CG_LIMIT_INCLUDED_DEPENDENCIES
     CACHE INTERNAL "")
 

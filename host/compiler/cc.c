@@ -18,7 +18,7 @@
 /* The arithmetic is that of TailloopFunctions.cmake, in flags that gcc and clang both take. */
 #define FLAGS                                                                                           \
     "-std=gnu17 -D_GNU_SOURCE -O3 -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math " \
-    "-fno-strict-aliasing -falign-loops=64 -fPIC -fvisibility=hidden -pipe "                            \
+    "-fno-tree-slp-vectorize -fno-strict-aliasing -falign-loops=64 -fPIC -fvisibility=hidden -pipe "    \
     "-Werror=implicit-function-declaration"
 
 enum { MOST_WORDS = 96, FILE_WORDS = TL_MOST_PARTS + 10, TASKS_IN_A_PART = 12 };

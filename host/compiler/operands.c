@@ -48,7 +48,7 @@ bool tl_is_first_use(const tl_schedule *schedule, const tl_tasks *tasks, const t
 
 const char *tl_c_type(tl_type type)
 {
-    static const char *const spellings[] = {TL_TYPES(SPELLING)};
+    static const char *const spellings[] = {TL_TYPES(SPELLING) TL_COMPLEX_TYPES(SPELLING)};
     return spellings[type];
 }
 
@@ -121,7 +121,8 @@ static void add_term(tl_phrase *sum, int64_t factor, const char *variable)
 
 tl_phrase tl_element_of(const tl_generator *writer, const tl_use *use, bool strides)
 {
-    static const char *const axes[] = {"x", "y", "z"};
+    static const char *const axes[] = {"x", "y", "z"}, *const halves[] = {"(x >> 1)", "(y >> 1)", "(z >> 1)"};
+    const tl_kind kind = use->declaration->kind;
     const tl_field *view = use->binding->field;
     const tl_halo_field *held = tl_on_chip(writer, use->operand->field);
     const tl_phrase name = tl_field_name(writer, use->operand->field);
@@ -131,8 +132,9 @@ tl_phrase tl_element_of(const tl_generator *writer, const tl_use *use, bool stri
         pitch = !held ? view->root->stride[axis] : axis ? pitch * tl_span_of(&held->area, axis - 1) : 1;
         stride[axis] = axis < 3 ? pitch * view->step[axis] : pitch;
         first += axis < 3 ? pitch * view->origin[axis] : 0;
-        if (axis < 3 && tl_is_near(use->declaration->kind) && view->root->size[axis] > 1)
-            add_term(&index, stride[axis], axes[axis]);
+        if (axis < 3 && tl_takes_offsets(kind) && view->root->size[axis] > 1)
+            add_term(&index, stride[axis] * (kind == TL_KIND_READ_FINE ? 2 : 1),
+                     kind == TL_KIND_READ_COARSE ? halves[axis] : axes[axis]);
     }
     add_term(&index, first, "");
     const tl_phrase element = held ? tl_phrase_of("%s[%s - %s_corner]", name.text, index.text, name.text)

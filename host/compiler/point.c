@@ -133,9 +133,13 @@ void tl_write_point(tl_generator *writer, const tl_fusion *fusion, const tl_task
         tl_line(writer, "}");
     for (tl_use use = {0}; tl_next_use(schedule, tasks, &use);) {
         const cell held = cell_of(schedule, tasks, &use);
+        const bool is_pair = !schedule->tuning.makes_grids && /* see pairs.h */
+                             (use.declaration->type == TL_C128 || use.declaration->type == TL_C64);
         if (held.held && held.written && held.first == use.number)
-            tl_line(writer, "%s = %s;", tl_element_of(writer, &use, false).text,
-                    variable_for(writer, &use, held).text);
+            tl_line(writer, is_pair ? "TL_STORE_PAIR(%s, %s);" : "%s = %s;",
+                    tl_element_of(writer, &use, false).text, variable_for(writer, &use, held).text);
+        else if (is_pair && !held.held && tl_writes(use.declaration->kind))
+            tl_line(writer, "TL_STAY_SCALAR();");
     }
     if (fusion->at_once > 1)
         tl_line(writer, "};");

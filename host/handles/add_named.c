@@ -17,7 +17,7 @@ static tl_status store_number(const tl_declaration *declaration, double value, c
     const tl_type type = (tl_type)declaration->number_type;
     if (!type)
         return tl_fail(TL_ERROR_ARGUMENT, "%s is no plain number: give .data and .size", what);
-    if (type != TL_F64 && type != TL_F32) {
+    if (type != TL_F64 && type != TL_F32 && type != TL_C128 && type != TL_C64) {
         const bool has_sign = type == TL_I8 || type == TL_I16 || type == TL_I32 || type == TL_I64;
         const double end = ldexp(1, 8 * (int)declaration->size - has_sign);
         if (value != floor(value) || value >= end || value < (has_sign ? -end : 0))
@@ -26,6 +26,12 @@ static tl_status store_number(const tl_declaration *declaration, double value, c
     }
     switch (type) {
         TL_TYPES(STORE_AS)
+    case TL_C128:
+        memcpy(place, &(tl_complex){value, 0}, sizeof(tl_complex));
+        break;
+    case TL_C64:
+        memcpy(place, &(tl_complexf){(float)value, 0}, sizeof(tl_complexf));
+        break;
     }
     return TL_OK;
 }

@@ -41,7 +41,8 @@ static tl_status check_bounds(const tl_declaration *declaration, const tl_field 
             return tl_fail(TL_ERROR_ARGUMENT, "%s has a low offset above its high one along %c", what,
                            "xyz"[axis]);
         /* In the view's indices, where nothing can overflow. */
-        const int64_t first = box->begin[axis] + reach.low, last = box->end[axis] - 1 + reach.high;
+        const int64_t first = tl_centre(declaration->kind, box->begin[axis]) + reach.low;
+        const int64_t last = tl_centre(declaration->kind, box->end[axis] - 1) + reach.high;
         const int64_t lowest = -(field->origin[axis] / field->step[axis]);
         const int64_t highest = (field->root->size[axis] - 1 - field->origin[axis]) / field->step[axis];
         if (first < lowest || last > highest)
@@ -86,8 +87,8 @@ static tl_status bind(const tl_loop *loop, tl_item *item, int index, const char 
             tl_writes_scalar(item->step->declarations()[other].kind))
             return tl_fail(TL_ERROR_ARGUMENT, "%s and \"%s\" write the same scalar", what,
                            item->step->declarations()[other].name);
-    return tl_is_near(declaration->kind) ? check_bounds(declaration, binding->field, &item->box, what)
-                                         : TL_OK;
+    return tl_takes_offsets(declaration->kind) ? check_bounds(declaration, binding->field, &item->box, what)
+                                               : TL_OK;
 }
 
 size_t tl_bindings_size(const tl_step *step)

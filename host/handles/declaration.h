@@ -9,6 +9,12 @@ static inline bool tl_is_near(tl_kind kind)
     return kind == TL_KIND_READ || kind == TL_KIND_WRITE || kind == TL_KIND_UPDATE;
 }
 
+/* Whether the body reaches it with TL_AT. */
+static inline bool tl_takes_offsets(tl_kind kind)
+{
+    return tl_is_near(kind) || TL_CHANGES_GRID(kind);
+}
+
 static inline bool tl_is_reduction(tl_kind kind)
 {
     return kind == TL_KIND_SUM || kind == TL_KIND_MAX || kind == TL_KIND_MIN;
@@ -21,7 +27,7 @@ static inline bool tl_writes_scalar(tl_kind kind)
 
 static inline bool tl_writes(tl_kind kind)
 {
-    return kind != TL_KIND_READ && kind != TL_KIND_TABLE && kind != TL_KIND_SCALAR;
+    return kind != TL_KIND_READ && kind != TL_KIND_TABLE && kind != TL_KIND_SCALAR && !TL_CHANGES_GRID(kind);
 }
 
 typedef struct tl_reach {
@@ -32,7 +38,8 @@ typedef struct tl_reach {
 static inline tl_reach tl_reach_of(const tl_declaration *declaration, const tl_field *field, int axis)
 {
     const tl_reach reach = {declaration->reach[axis][0], declaration->reach[axis][1]};
-    return field->root->size[axis] == 1 && reach.low <= 0 && reach.high >= 0 ? (tl_reach){0, 0} : reach;
+    const bool around = TL_CHANGES_GRID(declaration->kind) || (reach.low <= 0 && reach.high >= 0);
+    return field->root->size[axis] == 1 && around ? (tl_reach){0, 0} : reach;
 }
 
 #endif

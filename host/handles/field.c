@@ -11,14 +11,19 @@
 size_t tl_type_size(tl_type type)
 {
 #define SIZE(name, number, c_type) [number] = sizeof(c_type),
-    static const size_t sizes[] = {TL_TYPES(SIZE)};
+    static const size_t sizes[] = {TL_TYPES(SIZE) TL_COMPLEX_TYPES(SIZE)};
     return (unsigned)type < sizeof sizes / sizeof *sizes ? sizes[type] : 0;
+}
+
+size_t tl_type_alignment(tl_type type)
+{
+    return tl_type_size(type) / (type == TL_C128 || type == TL_C64 ? 2 : 1);
 }
 
 const char *tl_type_name(tl_type type)
 {
 #define NAME(name, number, c_type) [number] = #c_type,
-    static const char *const names[] = {TL_TYPES(NAME)};
+    static const char *const names[] = {TL_TYPES(NAME) TL_COMPLEX_TYPES(NAME)};
     return names[type];
 }
 
@@ -147,7 +152,7 @@ static tl_status describe_wrapped(tl_field *model, tl_shape shape, tl_memory mem
         return tl_missing("the memory to wrap");
     TL_TRY(lay_out(model, shape, (size_t[3]){memory.row_pitch, memory.slice_pitch, memory.component_pitch},
                    false));
-    if ((uintptr_t)memory.data & (tl_type_size(model->type) - 1))
+    if ((uintptr_t)memory.data & (tl_type_alignment(model->type) - 1))
         return tl_fail(TL_ERROR_ARGUMENT, "the address %p is not aligned for %s", memory.data,
                        tl_type_name(model->type));
     if (!context->backend->check_memory)

@@ -38,6 +38,7 @@ static inline tl_field *tl_scalar_field(tl_scalar *scalar)
 }
 
 size_t tl_type_size(tl_type type);
+size_t tl_type_alignment(tl_type type);
 const char *tl_type_name(tl_type type);
 
 /* Refuses NULL, a destroyed field and, if a context is given, a field of another. */

@@ -36,6 +36,7 @@ static void write_fields(tl_executable *executable)
             continue;
         swapped[i].home = is_shadow ? address : field->home;
         swapped[i].element = (int64_t)tl_type_size(field->type);
+        swapped[i].word = (int64_t)tl_type_alignment(field->type);
         memcpy(swapped[i].size, field->size, sizeof field->size);
         memcpy(swapped[i].stride, field->stride, sizeof field->stride);
     }

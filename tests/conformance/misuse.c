@@ -186,7 +186,7 @@ SCENARIO(senseless_fields_are_refused, ON_ALL)
     CHECK_REFUSED(status_of(tl_field_create(context, TL_F64, (tl_shape){0})), TL_ERROR_ARGUMENT, "");
     CHECK_REFUSED(status_of(tl_field_create(context, TL_F64, (tl_shape){.x = 3, .y = -1})), TL_ERROR_ARGUMENT,
                   "-1");
-    CHECK_REFUSED(status_of(tl_field_create(context, (tl_type)11, grid)), TL_ERROR_ARGUMENT, "type");
+    CHECK_REFUSED(status_of(tl_field_create(context, (tl_type)13, grid)), TL_ERROR_ARGUMENT, "type");
     CHECK_REFUSED(status_of(tl_field_create(context, TL_F64, (tl_shape){.x = 1 << 22, .y = 1 << 22})),
                   TL_ERROR_MEMORY, "");
     CHECK_REFUSED(status_of(tl_field_create(context, TL_F64, (tl_shape){1 << 16, 1 << 16, 1 << 16, 1 << 16})),

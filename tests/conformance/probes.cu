@@ -25,3 +25,9 @@ template <typename Argument> __global__ void ignore(Argument /*unused*/)
 {
 }
 TL_KERNEL_AS(oversized, ignore<oversized>);
+
+__global__ void set_complex(tl_complex *to, tl_complex value)
+{
+    *to = value;
+}
+TL_KERNEL(set_complex);

@@ -29,6 +29,7 @@ typedef struct __attribute__((aligned(64))) aligned_64 {
     double numbers[8];
 } aligned_64;
 
+TL_EXTERN const tl_kernel set_complex_kernel;
 TL_EXTERN const tl_kernel probe_kernel, oversized_kernel, add_aligned_kernel;
 
 #endif

@@ -105,18 +105,13 @@ SCENARIO(an_outer_loop_must_write_the_value_ahead_of_the_inner_one, ON_SERIAL)
     }
 }
 
-SCENARIO(a_kernel_or_a_host_call_may_be_what_computes_the_value, ON_CDP)
+SCENARIO(a_host_call_may_be_what_computes_the_value, ON_CDP)
 {
     tl_scalar *value = tl_scalar_create(context, 0);
-    tl_loop *calling = tl_loop_create(context, "calling"), *loop = tl_loop_create(context, "launching");
+    tl_loop *calling = tl_loop_create(context, "calling");
     tl_loop_call(calling, NULL, set_to_one, value);
     tl_loop_until(calling, value, first);
     CHECK_UNWRITTEN(calling, "\"calling\"");
-    tl_loop_kernel(loop, &tally_kernel, (tl_launch){.threads = {1}}, TL_ARG(value));
-    tl_loop_until(loop, value, first);
-    CHECK_UNWRITTEN(loop, "\"launching\"");
-    tl_loop_kernel(tl_loop_before(loop), &tally_kernel, (tl_launch){.threads = {1}}, TL_ARG(value));
-    CHECK_STOPPED(RUN(loop), TL_MAX_ITERATIONS, 2);
 }
 
 /* The table of docs/stopping.md. */

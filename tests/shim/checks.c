@@ -45,6 +45,10 @@ bool shim_check_field(const char *file, int line, const char *what, tl_field *fi
     const size_t bytes = bytes_of(field);
     void *actual = malloc(bytes);
     bool equal = shim_check_status(file, line, what, tl_field_download(field, actual, bytes), TL_OK, NULL);
+    if (info.type == TL_C128 || info.type == TL_C64) {
+        info.type = info.type == TL_C128 ? TL_F64 : TL_F32;
+        info.shape.x *= 2;
+    }
     const int64_t count = equal && memcmp(actual, expected, bytes) != 0 ? elements_of(info.shape) : 0;
     for (int64_t i = 0; equal && i < count; i++) {
         const double found = element(info.type, actual, i), wanted = element(info.type, expected, i);

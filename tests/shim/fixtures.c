@@ -24,7 +24,7 @@ int64_t elements_of(tl_shape shape)
 size_t bytes_of(const tl_field *field)
 {
 #define SIZE_OF(name, number, type) [name] = sizeof(type),
-    static const size_t sizes[] = {TL_TYPES(SIZE_OF)};
+    static const size_t sizes[] = {TL_TYPES(SIZE_OF) TL_COMPLEX_TYPES(SIZE_OF)};
     tl_field_info info = {0};
     CHECK_OK(tl_field_describe(field, &info));
     return (size_t)elements_of(info.shape) * sizes[info.type];

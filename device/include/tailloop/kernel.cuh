@@ -27,7 +27,7 @@
 template <typename T> constexpr int tl_type_number()
 {
 #define TL_NUMBER_IF_SAME(name, number, type) std::is_same<T, type>::value ? (number):
-    return TL_TYPES(TL_NUMBER_IF_SAME) 0;
+    return TL_TYPES(TL_NUMBER_IF_SAME) TL_COMPLEX_TYPES(TL_NUMBER_IF_SAME) 0;
 #undef TL_NUMBER_IF_SAME
 }
 

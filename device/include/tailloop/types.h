@@ -25,11 +25,21 @@ typedef struct tl_step tl_step;
 typedef struct tl_steps tl_steps;
 typedef struct tl_kernel tl_kernel;
 
+/* Laid out and aligned as C's _Complex and numpy's complex types are. cuFFT's are the same, but aligned more.
+ */
+typedef struct tl_complex {
+    double re, im;
+} tl_complex;
+typedef struct tl_complexf {
+    float re, im;
+} tl_complexf;
+
 /* clang-format off */
 #define TL_TYPES(X) \
     X(TL_F64, 1, double)  X(TL_F32, 2, float) \
     X(TL_I8, 3, int8_t)   X(TL_U8, 4, uint8_t)   X(TL_I16, 5, int16_t) X(TL_U16, 6, uint16_t) \
     X(TL_I32, 7, int32_t) X(TL_U32, 8, uint32_t) X(TL_I64, 9, int64_t) X(TL_U64, 10, uint64_t)
+#define TL_COMPLEX_TYPES(X) X(TL_C128, 11, tl_complex) X(TL_C64, 12, tl_complexf)
 
 #define TL_REASONS(X) \
     X(TL_NOT_STOPPED, 0, "not_stopped")       /* it has not run, or something else stopped the run */ \
@@ -46,7 +56,7 @@ typedef struct tl_kernel tl_kernel;
 #define TL_ENUMERATOR(name, number, detail) name = (number),
 
 /* What a field holds. */
-typedef enum tl_type { TL_TYPES(TL_ENUMERATOR) } tl_type;
+typedef enum tl_type { TL_TYPES(TL_ENUMERATOR) TL_COMPLEX_TYPES(TL_ENUMERATOR) } tl_type;
 
 /* Why a loop stopped. */
 typedef enum tl_reason { TL_REASONS(TL_ENUMERATOR) } tl_reason;

@@ -189,6 +189,7 @@ typedef struct tl_exchange {
 typedef struct tl_swapped {
     void *home; /* the address that the user holds, or NULL */
     int64_t element, size[4], stride[4];
+    int64_t word; /* the bytes that an element is aligned to */
 } tl_swapped;
 
 /* A field whose buffer an earlier run, which has not ended yet, will have chosen. */
