@@ -22,7 +22,7 @@ void *tl_loop_record(tl_loop *loop, size_t bytes)
                                                                                                      : NULL;
 }
 
-static tl_field *adopt(tl_loop *loop, tl_field *field)
+tl_field *tl_adopt(tl_loop *loop, tl_field *field)
 {
     tl_status status = field ? TL_OK : tl_report_missing(TL_FIELD_HANDLE, "a view or scalar of the loop");
     if (field)
@@ -37,15 +37,16 @@ tl_field *tl_loop_view(tl_loop *loop, tl_field *field, tl_view view)
     tl_status status = tl_check_idle(loop);
     if (status == TL_OK)
         status = tl_built(loop, tl_check_field(field, loop->context, "the field to view"));
-    return status == TL_OK ? adopt(loop, tl_field_view(field, view))
+    return status == TL_OK ? tl_adopt(loop, tl_field_view(field, view))
                            : tl_created(TL_FIELD_HANDLE, NULL, status);
 }
 
 tl_scalar *tl_loop_scalar(tl_loop *loop, double value)
 {
     const tl_status status = tl_check_idle(loop);
-    return status == TL_OK ? (tl_scalar *)adopt(loop, tl_scalar_field(tl_scalar_create(loop->context, value)))
-                           : tl_created(TL_FIELD_HANDLE, NULL, status);
+    return status == TL_OK
+               ? (tl_scalar *)tl_adopt(loop, tl_scalar_field(tl_scalar_create(loop->context, value)))
+               : tl_created(TL_FIELD_HANDLE, NULL, status);
 }
 
 tl_status tl_loop_remember(tl_loop *loop, const void *adder, tl_status status)

@@ -13,10 +13,13 @@ struct tl_field {
     tl_type type;
     int64_t size[4];            /* x, y, z, components */
     int64_t origin[3], step[3]; /* in the root's indices */
+    bool owns_root; /* it is the handle of a field with ghosts: a view of a root that no user sees */
 
     /* The rest is a root's. */
     tl_field *views;
     int64_t stride[4];
+    tl_edges edges;
+    tl_box interior; /* the ghosts lie around it, and before those along x there may be padding */
     size_t bytes;
     void *allocation;     /* which it frees; swaps make buffers wander between fields, so see `address` */
     void *address;        /* its current buffer, unless `pending` */
@@ -35,6 +38,18 @@ struct tl_scalar {
 static inline tl_field *tl_scalar_field(tl_scalar *scalar)
 {
     return (tl_field *)scalar;
+}
+
+/* The root, if the user knows it by this handle, and else the view itself. */
+static inline tl_field *tl_behind_handle(tl_field *field)
+{
+    return field->owns_root ? field->root : field;
+}
+
+/* The first index of a root that is not padding. */
+static inline int64_t tl_first_index(const tl_field *root, int axis)
+{
+    return root->interior.begin[axis] - root->edges.ghosts[axis];
 }
 
 size_t tl_type_size(tl_type type);
