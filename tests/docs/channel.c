@@ -7,45 +7,33 @@
 /* At this relaxation time the bounce-back wall is exact for a parabola. */
 static const fluid water = {.tau = 0.9330127018922193, .force = 1e-6};
 
-static tl_field *from_point(tl_field *field, int x, int y)
+static tl_field *row_of(tl_field *field, int y)
 {
-    return tl_field_view(field, (tl_view){.origin = {x, y}});
+    return tl_field_view(field, (tl_view){.origin = {0, y}, .size = {0, 1}});
 }
 
-static void add_periodic_faces(tl_loop *loop, tl_field *f, int length, int height)
+static void add_walls(tl_loop *loop, tl_field *f, int length, int height)
 {
-    const tl_box column = tl_box_2d(0, 1, 0, height + 2);
-    tl_field *first = tl_field_view(f, (tl_view){.origin = {1}});
-    tl_field *last = tl_field_view(f, (tl_view){.origin = {length}});
-    tl_field *beyond = tl_field_view(f, (tl_view){.origin = {length + 1}});
-    TL_ADD_STEP(loop, copy_face, column, .from = last, .to = f);
-    TL_ADD_STEP(loop, copy_face, column, .from = first, .to = beyond);
+    const tl_box row = tl_box_1d(0, length);
+    TL_ADD_STEP(loop, bounce, row, .fluid_row = row_of(f, 0), .ghost = row_of(f, -1), .inward = 1);
+    TL_ADD_STEP(loop, bounce, row, .fluid_row = row_of(f, height - 1), .ghost = row_of(f, height),
+                .inward = -1);
 }
 
-/* The walls read the faces, and the corners then take the walls from the other end. */
-static void add_ghosts(tl_loop *loop, tl_field *f, int length, int height)
-{
-    add_periodic_faces(loop, f, length, height);
-    TL_ADD_STEP(loop, bounce, tl_box_2d(1, length + 1, 0, 1), .fluid_row = from_point(f, 0, 1), .ghost = f,
-                .inward = 1);
-    TL_ADD_STEP(loop, bounce, tl_box_2d(1, length + 1, 0, 1), .fluid_row = from_point(f, 0, height),
-                .ghost = from_point(f, 0, height + 1), .inward = -1);
-    add_periodic_faces(loop, f, length, height);
-}
-
-/* Returns the speed at the fluid's points. */
+/* Returns the speed at each point. */
 static double *solve(tl_engine engine, int length, int height)
 {
     tl_context *context = open_context(engine);
-    const tl_shape shape = {.x = length + 2, .y = height + 2, .components = DIRECTIONS};
-    tl_field *f = tl_field_create(context, TL_F64, shape), *next = tl_field_create_like(f);
+    const tl_shape shape = {.x = length, .y = height, .components = DIRECTIONS};
+    const tl_edges edges = {.ghosts = {1, 1}, .periodic = {true, false}};
+    tl_field *f = tl_field_create_with_edges(context, TL_F64, shape, edges), *next = tl_field_create_like(f);
     tl_field *speed = tl_field_create(context, TL_F64, (tl_shape){.x = shape.x, .y = shape.y});
     tl_scalar *change = tl_scalar_create(context, 0);
 
     tl_loop *loop = tl_loop_create(context, "channel");
     TL_ADD_STEP(tl_loop_before(loop), rest, tl_box_of(f, 0), .f = f);
-    add_ghosts(loop, f, length, height);
-    TL_ADD_STEP(loop, stream_and_collide, tl_box_of(f, 1), .f = f, .next = next, .speed = speed,
+    add_walls(loop, f, length, height);
+    TL_ADD_STEP(loop, stream_and_collide, tl_box_of(f, 0), .f = f, .next = next, .speed = speed,
                 .water = &water, .change = change);
     tl_loop_swap(loop, f, next);
     tl_loop_until(loop, change, (tl_stop){.atol = 1e-6 * water.force, .check_every = 25});
@@ -58,8 +46,7 @@ static double *solve(tl_engine engine, int length, int height)
            (long long)result.iterations, result.seconds);
     const size_t points = (size_t)length * (size_t)height;
     double *speeds = allocate(points, sizeof(double));
-    tl_field *inside = tl_field_view(speed, (tl_view){.origin = {1, 1}, .size = {length, height}});
-    check(tl_field_download(inside, speeds, points * sizeof(double)));
+    check(tl_field_download(speed, speeds, points * sizeof(double)));
     tl_context_destroy(context);
     return speeds;
 }

@@ -24,14 +24,8 @@ TL_STEP(rest, TL_WRITE(double, f))
         TL_AT(f, 0, 0, 0, q) = weight[q];
 }
 
-TL_STEP(copy_face, TL_READ(double, from, 0), TL_WRITE(double, to))
-{
-    for (int q = 0; q < DIRECTIONS; q++)
-        TL_AT(to, 0, 0, 0, q) = TL_AT(from, 0, 0, 0, q);
-}
-
 /* A ghost point holds what the fluid sent towards it, turned round, so the wall lies half way between. */
-TL_STEP(bounce, TL_READ(double, fluid_row, 1), TL_WRITE(double, ghost), TL_VALUE(int, inward))
+TL_STEP(bounce, TL_READ_RANGE(double, fluid_row, -1, 1), TL_WRITE(double, ghost), TL_VALUE(int, inward))
 {
     for (int q = 0; q < DIRECTIONS; q++)
         if (north[q] == inward)
@@ -57,4 +51,4 @@ TL_STEP(stream_and_collide, TL_READ(double, f, 1), TL_WRITE(double, next), TL_UP
     TL_AT(speed) = u + 0.5 * water.force;
 }
 
-TL_MODULE(channel, rest, copy_face, bounce, stream_and_collide);
+TL_MODULE(channel, rest, bounce, stream_and_collide);
