@@ -76,7 +76,7 @@ static tl_status fill_wrap(tl_wrap *wrap, tl_field *root, const tl_box *ghosts, 
 }
 
 /* Fills the part of `box` that lies below (-1) or above (1) the interior along each axis that has a side. */
-static tl_status add_wrap(const need *needed, tl_box box, const int sides[3], const char *along)
+static tl_status add_wrap(const need *needed, tl_box box, const int sides[3])
 {
     tl_window *window = needed->window;
     tl_schedule *schedule = window->schedule;
@@ -92,7 +92,9 @@ static tl_status add_wrap(const need *needed, tl_box box, const int sides[3], co
     tl_wrap *wrap = TL_LAST(schedule->wraps) = tl_zeroed(1, sizeof *wrap);
     if (!wrap)
         return TL_ERROR_MEMORY;
-    snprintf(wrap->label, sizeof wrap->label, "wrap %.60s%s", needed->name, along);
+    static const char *const words[3][3] = {{"-x", "", "+x"}, {"-y", "", "+y"}, {"-z", "", "+z"}};
+    snprintf(wrap->label, sizeof wrap->label, "wrap %.60s %s%s%s", needed->name, words[0][sides[0] + 1],
+             words[1][sides[1] + 1], words[2][sides[2] + 1]);
     TL_TRY(fill_wrap(wrap, root, &box, sides));
     return tl_note_module(schedule, wrap->step.module);
 }
@@ -112,12 +114,11 @@ static tl_box inside_along(const need *needed, unsigned axes)
 /* Two copies for each axis, which take along the ghosts of the axes before it. */
 static tl_status wrap_in_turn(const need *needed)
 {
-    static const char *const along[] = {" along x", " along y", " along z"};
     for (int axis = 0; axis < 3; axis++)
         for (int side = -1; side <= 1 && needed->root->edges.periodic[axis]; side += 2) {
             int sides[3] = {0};
             sides[axis] = side;
-            TL_TRY(add_wrap(needed, inside_along(needed, ~1U << axis), sides, along[axis]));
+            TL_TRY(add_wrap(needed, inside_along(needed, ~1U << axis), sides));
         }
     return TL_OK;
 }
@@ -134,7 +135,7 @@ static tl_status wrap_at_once(const need *needed)
             wraps = wraps && (!sides[axis] || needed->root->edges.periodic[axis]);
         }
         if (wraps)
-            TL_TRY(add_wrap(needed, inside_along(needed, inside), sides, ""));
+            TL_TRY(add_wrap(needed, inside_along(needed, inside), sides));
     }
     return TL_OK;
 }
@@ -206,7 +207,7 @@ static tl_status wrap_binding(tl_window *window, const tl_item *item, int index)
     }
     if (!crosses)
         return TL_OK;
-    const need needed = {window, root, of_step ? item->step->declarations()[index].name : "a kernel's field",
+    const need needed = {window, root, of_step ? item->step->declarations()[index].name : "argument",
                          tl_hull(&touched, &root->interior)};
     return window->schedule->tuning.makes_grids ? wrap_at_once(&needed) : wrap_in_turn(&needed);
 }
