@@ -43,6 +43,7 @@ add_example(cavity SMALL 8 5)
 add_example(wave SMALL 64)
 add_example(schroedinger SMALL 48)
 add_example(cg SMALL 17)
+add_example(lattice_boltzmann SMALL 16 QUICK 64)
 add_example(interrupt SMALL 10 QUICK 1000 ENGINES cdp graph persistent)
 
 test_example(interrupt.threads threads example_interrupt cpu 100)

@@ -7,22 +7,27 @@ add_custom_command(OUTPUT library_files.c DEPENDS ${device_files} ${TAILLOOP_EMB
 tl_add_library(tailloop_core
     SOURCES
         common/error.c common/escape.c common/forks.c common/handle_pool.c common/list.c common/text.c
-        handles/add_kernel.c handles/add_named.c handles/add_step.c handles/belongings.c handles/box.c handles/field.c
-        handles/loop.c handles/progress.c handles/replica.c handles/rule.c handles/transfer.c handles/unwritten.c
-        planner/access.c planner/ahead.c planner/areas.c planner/batch.c planner/emit.c planner/explain.c planner/halo.c
-        planner/lazy.c planner/lower.c planner/nodes.c planner/outline.c planner/passes.c planner/place.c
-        planner/rehearsal.c planner/repeats.c planner/shadows.c planner/survey.c planner/tiling.c planner/wording.c
+        handles/add_kernel.c handles/add_named.c handles/add_step.c handles/belongings.c handles/box.c handles/edges.c
+        handles/field.c handles/loop.c handles/progress.c handles/reduce.c handles/replica.c handles/rule.c
+        handles/transfer.c handles/unwritten.c
+        planner/access.c planner/ahead.c planner/areas.c planner/batch.c planner/emit.c planner/explain.c
+        planner/halo.c planner/lazy.c planner/lower.c planner/nodes.c planner/outline.c planner/passes.c
+        planner/place.c planner/rehearsal.c planner/repeats.c planner/shadows.c planner/survey.c planner/tiling.c
+        planner/wording.c planner/wraps.c
         compiler/cache.c compiler/cases.c compiler/cc.c compiler/disk.c compiler/fusion.c compiler/generate.c
-        compiler/lines.c compiler/operands.c compiler/point.c compiler/policy.c compiler/sources.c compiler/sprints.c
-        compiler/target_cpu.c compiler/target_gpu.c compiler/target_halo.c compiler/text_steps.c compiler/units.c library_files.c
-        engines/backlog.c engines/cpu.c engines/cpu_code.c engines/cpu_memory.c engines/cpu_walk.c engines/executable.c
-        engines/fold.c engines/queue.c engines/serial.c engines/sprint.c engines/sweep.c engines/team.c
+        compiler/lines.c compiler/operands.c compiler/point.c compiler/policy.c compiler/sources.c
+        compiler/sprints.c compiler/target_cpu.c compiler/target_gpu.c compiler/target_halo.c compiler/text_steps.c
+        compiler/units.c library_files.c
+        engines/backlog.c engines/cpu.c engines/cpu_code.c engines/cpu_memory.c engines/cpu_walk.c
+        engines/executable.c engines/fold.c engines/queue.c engines/serial.c engines/sprint.c engines/sweep.c
+        engines/team.c
         runs/describe.c runs/emit.c runs/fastest.c runs/open.c runs/plan.c runs/result.c runs/run.c runs/start.c
     RUNTIME
         compiler/nvrtc.c compiler/toolkit.c
         engines/cdp.c engines/gpu_code.c engines/gpu_compiled.c engines/gpu_device.c
         engines/gpu_kernel.c engines/gpu_memory.c engines/gpu_pinned.c engines/gpu_run.c engines/graph.c
         engines/host.c engines/persistent.c
+    STEPS handles/own_steps.h
     CUDA ../device/builtin.cu ../device/driver.cu ../device/finish.cu ../device/scheduler.cu
     INCLUDE include ../device/include
     LINK Threads::Threads m ${CMAKE_DL_LIBS})

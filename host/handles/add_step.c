@@ -1,4 +1,5 @@
 /* Adding a step or a swap: every binding is checked against its declaration here. */
+#include "edges.h"
 #include "loop.h"
 
 #include <inttypes.h>
@@ -43,7 +44,7 @@ static tl_status check_bounds(const tl_declaration *declaration, const tl_field 
         /* In the view's indices, where nothing can overflow. */
         const int64_t first = tl_centre(declaration->kind, box->begin[axis]) + reach.low;
         const int64_t last = tl_centre(declaration->kind, box->end[axis] - 1) + reach.high;
-        const int64_t lowest = -(field->origin[axis] / field->step[axis]);
+        const int64_t lowest = (tl_first_index(field->root, axis) - field->origin[axis]) / field->step[axis];
         const int64_t highest = (field->root->size[axis] - 1 - field->origin[axis]) / field->step[axis];
         if (first < lowest || last > highest)
             return tl_fail(TL_ERROR_ARGUMENT,
@@ -130,10 +131,13 @@ static tl_status fill_swap(const tl_loop *loop, tl_item *item, tl_field *first, 
 {
     TL_TRY(tl_check_field(first, loop->context, "the first field of a swap"));
     TL_TRY(tl_check_field(second, loop->context, "the second field of a swap"));
+    first = tl_behind_handle(first);
+    second = tl_behind_handle(second);
     if (first != first->root || second != second->root)
         return tl_fail(TL_ERROR_ARGUMENT, "a view cannot be swapped: swap its field, and the view follows");
     if (first == second)
         return tl_fail(TL_ERROR_ARGUMENT, "a field cannot be swapped with itself");
+    TL_TRY(tl_check_same_edges(first, second));
     for (int axis = 0; axis < 4; axis++) {
         if (first->type != second->type || first->size[axis] != second->size[axis])
             return tl_fail(TL_ERROR_ARGUMENT, "the fields of a swap differ in %s",

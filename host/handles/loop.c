@@ -78,7 +78,7 @@ const char *tl_item_name(const tl_item *item)
 {
     switch (item->kind) {
     case TL_ITEM_STEP:
-        return item->step->name;
+        return item->label ? item->label : item->step->name;
     case TL_ITEM_KERNEL:
         return item->kernel->name;
     case TL_ITEM_CALL:

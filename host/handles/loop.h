@@ -28,6 +28,7 @@ typedef struct tl_item {
     tl_binding *bindings;
     char *bytes; /* values, packed arguments, or a call's name */
     size_t byte_count;
+    const char *label; /* what a step of the library's own is called in plans and messages */
     union {
         struct {
             const tl_step *step;
@@ -133,6 +134,8 @@ size_t tl_bindings_size(const tl_step *step);
 const char *tl_item_name(const tl_item *item);
 int64_t tl_box_points(const tl_box *box);
 
+/* Hands a new field, view or scalar to the outermost loop, which remembers the error if there is none. */
+tl_field *tl_adopt(tl_loop *loop, tl_field *field);
 /* Frees the records, views and scalars of an outermost loop. */
 void tl_release_belongings(tl_loop *loop);
 

@@ -21,12 +21,14 @@
 #ifdef TL_COMPILED_PLAN
 #define TL_COPY_STEP_OF_TYPE(name, number, c_type) TL_COPY_STEP(tl_copy_##name, c_type)
 TL_TYPES(TL_COPY_STEP_OF_TYPE)
+TL_COMPLEX_TYPES(TL_COPY_STEP_OF_TYPE)
 #else
 TL_COPY_STEP(tl_copy_1, uint8_t)
 TL_COPY_STEP(tl_copy_2, uint16_t)
 TL_COPY_STEP(tl_copy_4, uint32_t)
 TL_COPY_STEP(tl_copy_8, uint64_t)
-TL_COPY_STEP(tl_copy_16, __uint128_t)
+TL_COPY_STEP(tl_copy_16, tl_complex)
+TL_COPY_STEP(tl_copy_4_twice, tl_complexf) /* which may be aligned to 4 bytes only */
 #endif
 
 /* Along the axis, into[j] = from[j] + from[j + apart] + from[j + 2 apart] + ..., of `count` points in all. */
@@ -48,6 +50,7 @@ TL_COPY_STEP(tl_copy_16, __uint128_t)
 TL_FOLD_STEP(tl_fold_f64, double)
 TL_FOLD_STEP(tl_fold_f32, float)
 
-TL_MODULE(tl_own, tl_copy_1, tl_copy_2, tl_copy_4, tl_copy_8, tl_copy_16, tl_fold_f64, tl_fold_f32);
+TL_MODULE(tl_own, tl_copy_1, tl_copy_2, tl_copy_4, tl_copy_8, tl_copy_16, tl_copy_4_twice, tl_fold_f64,
+          tl_fold_f32);
 
 #endif

@@ -1,5 +1,5 @@
 /* Reaching the data of fields and scalars from the host. */
-#include "field.h"
+#include "edges.h"
 
 #include <fenv.h>
 #include <math.h>
@@ -59,6 +59,7 @@ static size_t dense_bytes(const tl_field *field)
 static tl_status transfer(tl_field *field, const char *from, char *to, size_t bytes)
 {
     TL_TRY(tl_check_field(field, NULL, "the field"));
+    TL_TRY(tl_check_transferable(field));
     if (!from && !to)
         return tl_missing("the array to copy");
     if (bytes != dense_bytes(field))
@@ -116,6 +117,7 @@ tl_status tl_field_fill(tl_field *field, double value)
     enum { BUFFER_ELEMENTS = 1 << 17 };
     char encoded[sizeof(tl_complex)] = {0};
     TL_TRY(tl_check_field(field, NULL, "the field"));
+    TL_TRY(tl_check_transferable(field));
     fenv_t callers;
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);

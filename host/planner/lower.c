@@ -109,6 +109,16 @@ static tl_status gather(tl_window *window, const tl_item *item, bool lazy)
     return schedule->tuning.fuses ? TL_OK : flush(window, TL_CUT_UNFUSED);
 }
 
+static tl_status gather_wraps(tl_window *window, const tl_item *item)
+{
+    const tl_schedule *schedule = window->schedule;
+    int32_t next = schedule->wraps.count;
+    TL_TRY(tl_add_wraps(window, item));
+    for (; next < schedule->wraps.count; next++)
+        TL_TRY(gather(window, &schedule->wraps.items[next]->item, false));
+    return TL_OK;
+}
+
 static tl_status lower_child(tl_window *window, const tl_loop *child, int sees);
 
 /* `laziness` is NULL where nothing is lazy. */
@@ -121,13 +131,17 @@ static tl_status lower_items(tl_window *window, const tl_loop *holder, const tl_
     window->first_cut = TL_CUT_FIRST;
     for (int32_t i = 0; i < holder->items.count; i += together) {
         const tl_item *item = &holder->items.items[i];
+        for (int32_t k = i; k < tl_least(i + together, holder->items.count); k++)
+            TL_TRY(gather_wraps(window, &holder->items.items[k]));
         if (item->kind == TL_ITEM_STEP || item->kind == TL_ITEM_SWAP) {
             TL_TRY(gather(window, item, laziness && laziness[i].lazy));
+            tl_note_stale(window, item);
             continue;
         }
         if (item->kind == TL_ITEM_LOOP && item->child->role == TL_ROLE_BEFORE)
             continue;
         TL_TRY(flush(window, TL_CUT_FIRST));
+        window->fresh.count = 0;
         if (item->kind == TL_ITEM_KERNEL) {
             TL_TRY(
                 lower_kernels(schedule, holder, item, (int32_t)tl_least(together, holder->items.count - i)));
@@ -139,6 +153,7 @@ static tl_status lower_items(tl_window *window, const tl_loop *holder, const tl_
             window->holder = holder;
         }
     }
+    window->fresh.count = 0;
     return flush(window, TL_CUT_FIRST);
 }
 
@@ -238,6 +253,7 @@ static tl_status lower_all(tl_loop *loop, tl_tuning tuning, const tl_shadowed *s
     free(window.touches.items);
     free(window.swaps.items);
     free(window.order.items);
+    free(window.fresh.items);
     return status;
 }
 
@@ -266,6 +282,7 @@ void tl_free_schedule(tl_schedule *schedule)
 {
     if (!schedule)
         return;
+    tl_free_wraps(schedule);
     const tl_schedule all = *schedule;
     void *const blocks[] = {all.fields.items,
                             all.loops.items,

@@ -136,6 +136,14 @@ typedef struct tl_parameter_copy {
     size_t bytes;
 } tl_parameter_copy;
 
+/* A step that the planner adds, which copies points of a periodic field into its ghosts. */
+typedef struct tl_wrap {
+    tl_item item;
+    tl_step step;
+    tl_field from, to; /* views that no list holds */
+    char label[80];
+} tl_wrap;
+
 typedef struct tl_schedule {
     tl_tuning tuning;
     bool has_calls;
@@ -164,6 +172,7 @@ typedef struct tl_schedule {
     TL_LIST(tl_halo) halos;
     TL_LIST(char) constants;
     TL_LIST(tl_parameter_copy) parameters;
+    TL_LIST(tl_wrap *) wraps;
     size_t partial_count;
     /* What steps that run ahead write, and other steps read. Each queued group has a copy of them. */
     const double *copied[TL_COPIED_SCALARS];

@@ -52,11 +52,16 @@ static tl_status note_item(tl_schedule *schedule, const tl_item *item)
                            tl_item_name(item), binding->loop->name);
         schedule->layouts.items[tl_number_of(schedule, binding->loop)].flag_is_shared = 1;
     }
-    if (item->kind != TL_ITEM_STEP || !schedule->tuning.makes_grids || schedule->tuning.compiled ||
-        tl_find_number(&schedule->numbers, item->step->module) >= 0)
+    return item->kind == TL_ITEM_STEP ? tl_note_module(schedule, item->step->module) : TL_OK;
+}
+
+tl_status tl_note_module(tl_schedule *schedule, const tl_module *module)
+{
+    if (!schedule->tuning.makes_grids || schedule->tuning.compiled ||
+        tl_find_number(&schedule->numbers, module) >= 0)
         return TL_OK;
-    TL_TRY(tl_give_number(&schedule->numbers, item->step->module, schedule->modules.count));
-    return TL_APPEND(schedule->modules, item->step->module);
+    TL_TRY(tl_give_number(&schedule->numbers, module, schedule->modules.count));
+    return TL_APPEND(schedule->modules, module);
 }
 
 /* tl_keep_sample() needs an odd number. */

@@ -34,6 +34,12 @@ typedef struct tl_node {
     int32_t cause; /* the node that `cut` names, or -1 */
 } tl_node;
 
+/* Ghosts of a root that hold the points of the other end. */
+typedef struct tl_fresh {
+    const tl_field *root;
+    tl_box box;
+} tl_fresh;
+
 typedef struct tl_window {
     tl_schedule *schedule;
     const tl_loop *holder;
@@ -42,6 +48,7 @@ typedef struct tl_window {
     TL_LIST(tl_touch) touches;
     TL_LIST(const tl_item *) swaps;
     TL_LIST(tl_node *) order;
+    TL_LIST(tl_fresh) fresh; /* in this run of steps, which may span several windows */
     int32_t step_count;
     uint8_t
         name[TL_MAX_SWAPPED]; /* for each swapped field, the one that named its data when the window began */
@@ -53,6 +60,7 @@ typedef struct tl_shadowed {
 } tl_shadowed;
 
 tl_status tl_survey(tl_schedule *schedule, tl_loop *loop, const tl_shadowed *shadowed);
+tl_status tl_note_module(tl_schedule *schedule, const tl_module *module);
 tl_status tl_add_op(tl_schedule *schedule, const tl_loop *holder, tl_op op);
 tl_status tl_add_constant(tl_schedule *schedule, const void *value, size_t bytes, int32_t *offset);
 
@@ -65,6 +73,12 @@ typedef struct tl_laziness {
 void tl_find_lazy(const tl_schedule *schedule, const tl_loop *loop, tl_laziness *found);
 /* Lets a loop whose body is one launch repeat inside it, if points are independent or it can have halos. */
 tl_status tl_allow_repeats(tl_schedule *schedule, tl_loop_layout *layout);
+
+/* Adds to the schedule's wraps those that must run before a step or a kernel. */
+tl_status tl_add_wraps(tl_window *window, const tl_item *item);
+/* Forgets the ghosts that a step or a swap makes stale. */
+void tl_note_stale(tl_window *window, const tl_item *item);
+void tl_free_wraps(tl_schedule *schedule);
 
 tl_status tl_add_nodes(tl_window *window, const tl_item *step, bool lazy);
 tl_status tl_place_nodes(tl_window *window);

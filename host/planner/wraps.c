@@ -21,13 +21,13 @@ typedef struct need {
 static tl_step copy_step_for(tl_type type)
 {
 #define NAME(name, number, c_type) [number] = "tl_copy_" #name,
-    static const char *const names[] = {TL_TYPES(NAME)};
+    static const char *const names[] = {TL_TYPES(NAME) TL_COMPLEX_TYPES(NAME)};
     static const tl_step *const by_size[] = {[1] = TL_STEP_OF(tl_copy_1),
                                              [2] = TL_STEP_OF(tl_copy_2),
                                              [4] = TL_STEP_OF(tl_copy_4),
                                              [8] = TL_STEP_OF(tl_copy_8),
                                              [16] = TL_STEP_OF(tl_copy_16)};
-    tl_step step = *by_size[tl_type_size(type)];
+    tl_step step = type == TL_C64 ? *TL_STEP_OF(tl_copy_4_twice) : *by_size[tl_type_size(type)];
     step.name = names[type];
     return step;
 }
@@ -150,10 +150,12 @@ static tl_box touched_by(const tl_item *item, int index)
         return box;
     }
     const tl_declaration *declaration = &item->step->declarations()[index];
-    for (int axis = 0; axis < 3 && tl_is_near(declaration->kind); axis++) {
+    for (int axis = 0; axis < 3 && tl_takes_offsets(declaration->kind); axis++) {
         const tl_reach reach = tl_reach_of(declaration, view, axis);
-        box.begin[axis] = view->origin[axis] + (item->box.begin[axis] + reach.low) * view->step[axis];
-        box.end[axis] = view->origin[axis] + (item->box.end[axis] - 1 + reach.high) * view->step[axis] + 1;
+        const int64_t first = tl_centre(declaration->kind, item->box.begin[axis]) + reach.low;
+        const int64_t last = tl_centre(declaration->kind, item->box.end[axis] - 1) + reach.high;
+        box.begin[axis] = view->origin[axis] + first * view->step[axis];
+        box.end[axis] = view->origin[axis] + last * view->step[axis] + 1;
     }
     return box;
 }

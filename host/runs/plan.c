@@ -1,6 +1,8 @@
 /* Making a loop's plan, compiled or not. */
 #include "plan.h"
 
+#include "handles/own_steps.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -79,11 +81,15 @@ static bool is_worth_trying_on_gpu(const tl_compiling *state, const tl_schedule 
                               past + fmin(cap * most, limit), request);
 }
 
-/* Steps that were given as text have no other code on a GPU, and nor have two modules in one kernel. */
+/* Steps that were given as text have no other code on a GPU, and nor have two modules in one kernel. A user
+ * cannot join the library's own module to another, so that needs no asking. */
 static tl_compile mode_for(const tl_loop *loop, const tl_schedule *schedule)
 {
     const tl_compile mode = loop->owner->compile;
     bool needed = mode == TL_COMPILE_AUTO && schedule->tuning.resident && schedule->modules.count > 1;
+    needed =
+        needed || (schedule->tuning.resident && schedule->modules.count > 1 && schedule->calls.count == 0 &&
+                   tl_find_number(&schedule->numbers, TL_STEP_OF(tl_fold_f64)->module) >= 0);
     for (int32_t i = 0; i < schedule->modules.count; i++)
         needed = needed || schedule->modules.items[i]->given_as_text;
     return needed ? TL_COMPILE_ALWAYS : mode;

@@ -131,6 +131,17 @@ static void add_narrow(tl_context *context, tl_loop *loop, tl_field *to)
                 .floats = tl_field_view(floats, (tl_view){.origin = {-1}, .size = {3}}), .to = to);
 }
 
+/* Complex numbers, on grids that are coarser and finer than the step's. */
+static void add_pairs(tl_context *context, tl_loop *loop, tl_field *to)
+{
+    const tl_edges ring = {.periodic = {true}};
+    tl_field *coarse = tl_field_create_with_edges(context, TL_C128, (tl_shape){.x = 2}, ring);
+    tl_field *fine = tl_field_create_with_edges(context, TL_C64, (tl_shape){.x = 6}, ring);
+    CHECK_OK(tl_field_upload(coarse, (double[]){1, 2, 3, 4}, bytes_of(coarse)));
+    CHECK_OK(tl_field_upload(fine, (float[]){1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}, bytes_of(fine)));
+    TL_ADD_STEP(loop, join_pairs, tl_box_of(to, 0), .coarse = coarse, .fine = fine, .to = to);
+}
+
 static void check_each_type(tl_context *context, tl_compile mode)
 {
     grid g = grid_create(context, (tl_shape){.x = 131, .y = 37}, torus);
@@ -138,6 +149,8 @@ static void check_each_type(tl_context *context, tl_compile mode)
     tl_field *row = tl_field_create(context, TL_F64, (tl_shape){.x = g.shape.x});
     tl_loop *loop = relaxing(context, &g, 5);
     add_narrow(context, loop, joined);
+    tl_field *paired = tl_field_create_like(joined);
+    add_pairs(context, loop, paired);
     tl_loop_reduce(loop, TL_REDUCE_MAX, g.u, tl_box_of(g.u, 0), row);
     tl_loop_compile(loop, mode);
     RUN(loop);
@@ -148,6 +161,7 @@ static void check_each_type(tl_context *context, tl_compile mode)
         most[i % g.shape.x] = tl_max(most[i % g.shape.x], g.expected[i]);
     CHECK_FIELD(g.u, g.expected);
     CHECK_FIELD(joined, ((double[]){3500009.5, 1600007.5, 2400008.5}));
+    CHECK_FIELD(paired, ((double[]){412, 404, 208}));
     CHECK_FIELD(row, most);
 }
 

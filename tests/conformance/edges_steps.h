@@ -27,6 +27,12 @@ TL_STEP(join_narrow, TL_READ_RANGE(uint8_t, bytes, -1, 0), TL_READ_RANGE(int16_t
     TL_AT(to) = 1e6 * TL_AT(bytes, -1) + 1e3 * TL_AT(shorts, 1) + TL_ELEMENT(floats, TL_X);
 }
 
-TL_MODULE(edges, blend, join_narrow);
+TL_STEP(join_pairs, TL_READ_COARSE(tl_complex, coarse, 0, 1), TL_READ_FINE(tl_complexf, fine, -1, 0),
+        TL_WRITE(double, to))
+{
+    TL_AT(to) = 100 * TL_AT(coarse, 1).im + TL_AT(fine, -1).im;
+}
+
+TL_MODULE(edges, blend, join_narrow, join_pairs);
 
 #endif

@@ -234,3 +234,14 @@ SCENARIO(so_do_checks_a_hundred_thousand_iterations_apart, ON_CDP | ON_GRAPH)
 {
     check_long_loop(context, 1, 200000, 100000);
 }
+
+SCENARIO(a_kernel_may_be_what_computes_a_value_that_is_checked_first, ON_CDP)
+{
+    tl_scalar *value = tl_scalar_create(context, 0);
+    tl_loop *loop = tl_loop_create(context, "launching");
+    tl_loop_kernel(loop, &tally_kernel, one_thread, TL_ARG(value));
+    tl_loop_until(loop, value, (tl_stop){.check_first = true, .max_iterations = 2});
+    CHECK_REFUSED(tl_run(loop, NULL), TL_ERROR_STATE, "\"launching\"", "check_first");
+    tl_loop_kernel(tl_loop_before(loop), &tally_kernel, one_thread, TL_ARG(value));
+    CHECK_STOPPED(RUN(loop), TL_MAX_ITERATIONS, 2);
+}

@@ -1,6 +1,5 @@
 /* What a tested value is worth: one that nothing has computed, a reference that depends on the checks, and a
  * running residual. */
-#include "common_kernels.h"
 #include "fixtures.h"
 
 static const tl_stop first = {.check_first = true, .max_iterations = 2};

@@ -1,6 +1,7 @@
 function(test_docs name label)
     add_test(NAME docs.${name} COMMAND ${ARGN})
     set_tests_properties(docs.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120 LABELS "${label}")
+    tl_use_test_cache(docs.${name})
 endfunction()
 
 tl_add_program(docs_channel SOURCES channel.c STEPS channel_steps.h LINK tailloop_core m)

@@ -134,7 +134,14 @@ typedef struct tl_memory {
     size_t row_pitch, slice_pitch, component_pitch; /* bytes; 0 means no padding */
 } tl_memory;
 
-/* Point i of a view is point origin + i * stride of its field. */
+/* Ghost layers lie at both ends of an axis, at indices below 0 and from the size on, where steps may reach.
+ * Along a periodic axis a step finds there the points of the other end. Other ghosts are yours to set. */
+typedef struct tl_edges {
+    int64_t ghosts[3]; /* 0 means 1 along a periodic axis */
+    bool periodic[3];
+} tl_edges;
+
+/* Point i of a view is point origin + i * stride of its field. It may begin and end in the ghosts. */
 typedef struct tl_view {
     int64_t origin[3];
     int64_t stride[3]; /* 0 means 1 */
@@ -145,13 +152,18 @@ typedef struct tl_field_info {
     tl_type type;
     tl_shape shape;
     int64_t stride[4]; /* elements between neighbours along x, y and z, and between components */
+    tl_edges edges;    /* a view has none */
 } tl_field_info;
 
 /* Starts as zeros. On a GPU it is dense. On a CPU its rows may be padded: see tl_field_describe(). */
 tl_field *tl_field_create(tl_context *context, tl_type type, tl_shape shape);
-/* Zeros, with the type, shape and padding of another field, so that the two can be swapped. */
+/* Zeros, with the type, shape, edges and padding of another field, so that the two can be swapped. */
 tl_field *tl_field_create_like(tl_field *other);
 tl_field *tl_field_wrap(tl_context *context, tl_type type, tl_shape shape, tl_memory memory);
+/* The shape is that of the interior. Memory of yours includes the ghosts, and begins with the first. */
+tl_field *tl_field_create_with_edges(tl_context *context, tl_type type, tl_shape shape, tl_edges edges);
+tl_field *tl_field_wrap_with_edges(tl_context *context, tl_type type, tl_shape shape, tl_edges edges,
+                                   tl_memory memory);
 /* A view follows its field through swaps and is destroyed with it. A step may reach outside a view, as long
  * as it stays inside the field. */
 tl_field *tl_field_view(tl_field *field, tl_view view);
@@ -247,6 +259,12 @@ tl_status tl_loop_add_named(tl_loop *loop, const tl_step *step, tl_box box, cons
  * to this very loop or block. The next run makes a new plan. A refusal changes nothing. */
 tl_status tl_loop_rebind(tl_loop *loop, const tl_step *step, size_t use, const tl_named *arguments,
                          size_t count);
+
+typedef enum tl_reduction { TL_REDUCE_SUM = 0, TL_REDUCE_MAX = 1, TL_REDUCE_MIN = 2 } tl_reduction;
+
+/* Reduces a box of doubles or floats along each axis where `into`, a field of doubles, has one point. Along
+ * the other axes, and for each component, a result has the index of its terms. */
+tl_status tl_loop_reduce(tl_loop *loop, tl_reduction kind, tl_field *from, tl_box box, tl_field *into);
 
 /* From here on each of the two fields names the other's data. They need the same type, shape and padding. */
 tl_status tl_loop_swap(tl_loop *loop, tl_field *first, tl_field *second);
