@@ -1,8 +1,6 @@
 /* Complex fields, their functions, and what becomes of C's own complex numbers. */
-#include "common_kernels.h"
 #include "field_steps.h"
 #include "fixtures.h"
-#include "probes.h"
 
 #include <complex.h>
 
@@ -184,22 +182,6 @@ SCENARIO(no_other_type_passes_for_a_complex_one, ON_CPU)
     CHECK_REFUSED(
         status_of(tl_steps_create(context, "c99.h", "TL_STEP(one, TL_WRITE(float _Complex, u)) {}")),
         TL_ERROR_STEP, "declare u as tl_complex");
-}
-
-SCENARIO(a_kernel_takes_a_field_of_its_own_precision, ON_KERNELS)
-{
-    tl_field *wide = tl_field_create(context, TL_C128, (tl_shape){.x = 1});
-    tl_field *narrow = tl_field_create(context, TL_C64, (tl_shape){.x = 1});
-    const tl_launch one = {.threads = {1}};
-    tl_loop *loop = tl_loop_create(context, NULL);
-    tl_loop_kernel(loop, &set_complex_kernel, one, TL_ARG(wide), TL_ARG(rate));
-    tl_loop_repeat(loop, 1);
-    RUN(loop);
-    CHECK_FIELD(wide, &rate);
-    CHECK_REFUSED(tl_loop_kernel(loop, &set_complex_kernel, one, TL_ARG(narrow), TL_ARG(rate)),
-                  TL_ERROR_ARGUMENT, "holds tl_complexf", "points to tl_complex");
-    CHECK_REFUSED(tl_loop_kernel(tl_loop_create(context, NULL), &tally_kernel, one, TL_ARG(wide)),
-                  TL_ERROR_ARGUMENT, "holds tl_complex", "points to double");
 }
 
 /* A point writes over the real part of what the next one reads. */

@@ -245,3 +245,19 @@ SCENARIO(a_kernel_may_be_what_computes_a_value_that_is_checked_first, ON_CDP)
     tl_loop_kernel(tl_loop_before(loop), &tally_kernel, one_thread, TL_ARG(value));
     CHECK_STOPPED(RUN(loop), TL_MAX_ITERATIONS, 2);
 }
+
+SCENARIO(a_kernel_takes_a_field_of_its_own_complex_type, ON_KERNELS)
+{
+    tl_field *wide = tl_field_create(context, TL_C128, (tl_shape){.x = 1});
+    tl_field *narrow = tl_field_create(context, TL_C64, (tl_shape){.x = 1});
+    const tl_complex rate = {0.1, -0.3};
+    tl_loop *loop = tl_loop_create(context, NULL);
+    tl_loop_kernel(loop, &set_complex_kernel, one_thread, TL_ARG(wide), TL_ARG(rate));
+    tl_loop_repeat(loop, 1);
+    RUN(loop);
+    CHECK_FIELD(wide, &rate);
+    CHECK_REFUSED(tl_loop_kernel(loop, &set_complex_kernel, one_thread, TL_ARG(narrow), TL_ARG(rate)),
+                  TL_ERROR_ARGUMENT, "holds tl_complexf", "points to tl_complex");
+    CHECK_REFUSED(tl_loop_kernel(tl_loop_create(context, NULL), &tally_kernel, one_thread, TL_ARG(wide)),
+                  TL_ERROR_ARGUMENT, "holds tl_complex", "points to double");
+}
