@@ -6,8 +6,10 @@ if(NOT OpenMP_C_FOUND)
 endif()
 
 tl_add_library(tailloop_bench
-    SOURCES command.c cpu_baselines.c cpu_variant.c engine_variant.c measure.c report.c stokes.c workloads.c
-    STEPS cavity_steps.h jacobi_steps.h stokes_steps.h ../../examples/slabs/slabs_steps.h
+    SOURCES additions.c command.c cpu_baselines.c cpu_simulations.c cpu_variant.c engine_variant.c lattice.c measure.c
+            report.c stokes.c workloads.c
+    STEPS additions_steps.h cavity_steps.h jacobi_steps.h stokes_steps.h ../../examples/slabs/slabs_steps.h
+          ../../examples/lattice_boltzmann/lattice_boltzmann_steps.h
     CUDA gpu_cavity.cu gpu_variant.cu gpu_vcycle.cu kernels.cu
     LINK tailloop_files tailloop_solve OpenMP::OpenMP_C m)
 if(NOT TAILLOOP_HAS_CUDA)
@@ -20,4 +22,4 @@ set(options -O3 -falign-loops=64 -ffp-contract=fast -fno-math-errno -fno-trappin
 if(TAILLOOP_NATIVE_BASELINES AND TAILLOOP_HAS_MARCH_NATIVE)
     list(APPEND options -march=native)
 endif()
-set_source_files_properties(cpu_baselines.c PROPERTIES COMPILE_OPTIONS "${options}")
+set_source_files_properties(cpu_baselines.c cpu_simulations.c PROPERTIES COMPILE_OPTIONS "${options}")

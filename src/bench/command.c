@@ -12,14 +12,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const bench_workload *const workloads[] = {&slabs_workload,        &jacobi_workload, &cg_workload,
-                                                  &vcycle_workload,       &cavity_workload, &stokes_workload,
-                                                  &three_kernels_workload};
-enum { WORKLOADS = sizeof workloads / sizeof(void *) };
+static const bench_workload *const single[] = {&slabs_workload,   &jacobi_workload,        &cg_workload,
+                                               &vcycle_workload,  &cavity_workload,        &stokes_workload,
+                                               &lattice_workload, &three_kernels_workload, &scalars_workload};
+enum { SINGLE = sizeof single / sizeof(void *), WORKLOADS = SINGLE + DIFFUSION_WORKLOADS };
+
+static const bench_workload *workload_at(int index)
+{
+    return index < SINGLE ? single[index] : &diffusion_workloads[index - SINGLE];
+}
 
 /* clang-format off */
 #define OPTIONS(X) \
-    X(SIZE, "--size", "NXxNY[xNZ]", "one size, instead of each workload's own; only jacobi and vcycle take 3D") \
+    X(SIZE, "--size", "NXxNY[xNZ]", "one size, instead of each workload's own; only jacobi, vcycle and diffusion take 3D") \
     X(ITERATIONS, "--iterations", "N", "in a run, rounded up to whole checks") \
     X(RUNS, "--runs", "N", "timed runs of each variant, after one to warm up (5)") \
     X(ONLY, "--only", "cpu|gpu", "leave the other side's variants out") \
@@ -89,10 +94,12 @@ static bool set_option(size_t which, const char *text, void *result)
 static bool choose_workload(const char *name, void *result)
 {
     request *asked = result;
+    bool known = false;
     for (int i = 0; i < WORKLOADS; i++)
-        if (strcmp(name, workloads[i]->name) == 0)
-            return asked->chosen[i] = asked->any_chosen = true;
-    return refuse("unknown workload \"%.100s\"; see tailloop bench --help", name);
+        if (strcmp(name, workload_at(i)->name) == 0 ||
+            (workload_at(i)->family && strcmp(name, workload_at(i)->family) == 0))
+            known = asked->chosen[i] = asked->any_chosen = true;
+    return known || refuse("unknown workload \"%.100s\"; see tailloop bench --help", name);
 }
 
 static const option_entry ENTRIES[] = {OPTIONS(OPTION_ENTRY)};
@@ -104,8 +111,9 @@ void help_bench(void)
          "Times every usable engine, also with its plan compiled, beside hand-written baselines, and "
          "verifies\n"
          "each result.\n"
-         "Workloads: slabs jacobi cg vcycle cavity stokes three-kernels (which needs a GPU); all by "
-         "default.\n");
+         "Workloads: slabs jacobi cg vcycle cavity stokes lattice three-kernels (which needs a GPU); all by "
+         "default.\n"
+         "Only by name: scalars, and additions or one of its rows, such as diffusion+time.\n");
     options_print(&TABLE);
     puts("\nExample:\n  tailloop bench jacobi --size 2048x2048");
 }
@@ -113,7 +121,7 @@ void help_bench(void)
 static bool takes_3d(const bench_workload *work)
 {
     for (int i = 0; i < MOST_SIZES; i++)
-        if (work->sizes[i].z > 1)
+        if (work->sizes[i].z > 1 || work->additions)
             return true;
     return false;
 }
@@ -137,11 +145,12 @@ static bool settle(request *asked)
         options->gpu = !on_cpu;
     }
     for (int i = 0; i < WORKLOADS; i++) {
-        const bool lacks_gpu = workloads[i]->needs_gpu && !options->gpu,
-                   too_deep = options->size.z > 1 && !takes_3d(workloads[i]);
+        const bool lacks_gpu = workload_at(i)->needs_gpu && !options->gpu,
+                   too_deep = options->size.z > 1 && !takes_3d(workload_at(i));
         if (asked->chosen[i] && (lacks_gpu || too_deep))
-            return refuse("%s %s", workloads[i]->name, lacks_gpu ? "needs a GPU" : "takes no 3D size");
-        asked->chosen[i] = asked->any_chosen ? asked->chosen[i] : !lacks_gpu && !too_deep;
+            return refuse("%s %s", workload_at(i)->name, lacks_gpu ? "needs a GPU" : "takes no 3D size");
+        asked->chosen[i] =
+            asked->any_chosen ? asked->chosen[i] : !lacks_gpu && !too_deep && !workload_at(i)->family;
     }
     return true;
 }
@@ -189,8 +198,8 @@ static tl_status describe_machine(bench_options *options, bench_machine *machine
 static tl_status measure_if_it_fits(const bench_workload *work, grid size, request *asked,
                                     const bench_machine *machine, bench_row *rows, int *count)
 {
-    const double bytes =
-        8.0 * (double)points_of(size) * (3 + work->array_count * (asked->options.cpu ? 5 : 1));
+    const double bytes = 8.0 * (double)(points_of(size) * components_of(work)) *
+                         (3 + work->array_count * (asked->options.cpu ? 5 : 1));
     if (bytes > (double)machine->free_memory)
         return tl_fail(TL_ERROR_MEMORY, "it needs %.1f GB of memory, and %.1f are free", 1e-9 * bytes,
                        1e-9 * (double)machine->free_memory);
@@ -208,17 +217,17 @@ static bool run_all(request *asked, bool json)
     if (!json)
         print_heading(&machine);
     for (int i = 0; i < WORKLOADS; i++)
-        for (int k = 0; asked->chosen[i] && k < (own_sizes ? MOST_SIZES : 1) && workloads[i]->sizes[k].x;
+        for (int k = 0; asked->chosen[i] && k < (own_sizes ? MOST_SIZES : 1) && workload_at(i)->sizes[k].x;
              k++) {
-            const grid size = own_sizes ? workloads[i]->sizes[k] : asked->options.size;
+            const grid size = own_sizes ? workload_at(i)->sizes[k] : asked->options.size;
             const int before = count;
             char name[64];
             name_size(size, name);
-            const tl_status status = measure_if_it_fits(workloads[i], size, asked, &machine, rows, &count);
+            const tl_status status = measure_if_it_fits(workload_at(i), size, asked, &machine, rows, &count);
             if (status == TL_ERROR_MEMORY && own_sizes)
-                fprintf(stderr, "tailloop: skipped %s at %s: %s\n", workloads[i]->name, name, tl_error());
+                fprintf(stderr, "tailloop: skipped %s at %s: %s\n", workload_at(i)->name, name, tl_error());
             else if (status != TL_OK)
-                return fail(status, "%s at %s: %s", workloads[i]->name, name, tl_error());
+                return fail(status, "%s at %s: %s", workload_at(i)->name, name, tl_error());
             if (!json)
                 print_rows(&machine, rows + before, count - before);
         }

@@ -6,9 +6,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* Each array starts this much further into its huge page, so that they do not compete for cache sets. */
-enum { STAGGER = 155 * 8 };
-
 typedef struct state {
     double *blocks[MOST_ARRAYS], *arrays[MOST_ARRAYS];
 } state;
@@ -30,17 +27,21 @@ static tl_status open_baseline(variant *self)
     if (!own)
         return tl_fail(TL_ERROR_MEMORY, "out of memory");
     for (int64_t i = 0; i < self->workload->array_count; i++) {
-        own->blocks[i] = allocate_array(points_of(self->job.size) + i * STAGGER);
+        own->blocks[i] =
+            allocate_array(components_of(self->workload) * (component_stride(&self->job) + i * STAGGER));
         if (!own->blocks[i])
             return TL_ERROR_MEMORY;
-        own->arrays[i] = own->blocks[i] + i * STAGGER;
+        own->arrays[i] = own->blocks[i] + components_of(self->workload) * i * STAGGER;
     }
     return TL_OK;
 }
 
 static tl_status reset(variant *self, int array, const double *values)
 {
-    copy_by_hand(((state *)self->state)->arrays[array], values, points_of(self->job.size), self->job.threads);
+    const int64_t points = points_of(self->job.size);
+    for (int64_t i = 0; i < components_of(self->workload); i++)
+        copy_by_hand(((state *)self->state)->arrays[array] + i * component_stride(&self->job),
+                     values + i * points, points, self->job.threads);
     return TL_OK;
 }
 
@@ -52,7 +53,10 @@ static tl_status run(variant *self)
 
 static tl_status fetch(variant *self, double *result)
 {
-    memcpy(result, ((state *)self->state)->arrays[0], (size_t)points_of(self->job.size) * sizeof *result);
+    const int64_t points = points_of(self->job.size);
+    for (int64_t i = 0; i < components_of(self->workload); i++)
+        memcpy(result + i * points, ((state *)self->state)->arrays[0] + i * component_stride(&self->job),
+               (size_t)points * sizeof *result);
     return TL_OK;
 }
 

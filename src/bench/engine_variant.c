@@ -12,7 +12,7 @@ typedef struct state {
 
 static size_t bytes_of(const variant *self)
 {
-    return (size_t)points_of(self->job.size) * sizeof(double);
+    return (size_t)(points_of(self->job.size) * components_of(self->workload)) * sizeof(double);
 }
 
 static tl_status open_solver(variant *self, state *own)
@@ -46,7 +46,7 @@ static tl_status open_engine(variant *self)
     if (!self->workload->describe)
         return open_solver(self, own);
     const grid size = self->job.size;
-    for (int i = 0; i < self->workload->array_count; i++)
+    for (int i = 0; i < self->workload->array_count && !self->workload->creates_fields; i++)
         own->fields[i] =
             tl_field_create(own->context, TL_F64, (tl_shape){.x = size.x, .y = size.y, .z = size.z});
     own->loop = tl_loop_create(own->context, self->workload->name);

@@ -174,7 +174,7 @@ static void three_kernels(gpu_work *work, int64_t)
            (int *)work->scalars);
 }
 
-void describe_three_kernels(const bench_job *job, tl_context *, tl_loop *loop, tl_field *const *fields)
+void describe_three_kernels(const bench_job *job, tl_context *, tl_loop *loop, tl_field **fields)
 {
     const int count = (int)points_of(job->size);
     tl_loop_kernel(loop, &bench_halve_kernel, tl_launch{{blocks_for(count, THREADS)}, {THREADS}, {}, 0},

@@ -23,12 +23,21 @@ typedef struct contest {
     double seconds[MOST_VARIANTS][MOST_RUNS];
 } contest;
 
+static int64_t values_of(const contest *all)
+{
+    return points_of(all->job.size) * components_of(all->workload);
+}
+
 static void enter(contest *all, const bench_options *options, variant entry)
 {
     entry.workload = all->workload;
     entry.job = all->job;
     entry.device = options->device;
     all->variants[all->count++] = entry;
+    entry.plain = true;
+    entry.job.additions = 0;
+    if (entry.is_engine && all->job.additions)
+        all->variants[all->count++] = entry;
 }
 
 #define COMPILED_NAME(name, number, text) [number] = (text "-compiled"),
@@ -124,7 +133,7 @@ static bool solves_poisson(const double *u, const bench_job *job)
 /* A variant must match the first to rounding, and an engine must match the first engine to the bit. */
 static bool verify(contest *all, int index)
 {
-    const int64_t count = points_of(all->job.size);
+    const int64_t count = values_of(all);
     const size_t bytes = (size_t)count * sizeof(double);
     if (!all->has_result)
         memcpy(all->first_result, all->result, bytes);
@@ -145,9 +154,15 @@ static int compare_doubles(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+static double sort_for_median(double *values, int count)
+{
+    qsort(values, (size_t)count, sizeof *values, compare_doubles);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
 static tl_status set_up(contest *all)
 {
-    const int64_t count = points_of(all->job.size);
+    const int64_t count = values_of(all);
     double **results[] = {&all->result, &all->first_result, &all->engine_result};
     for (int i = 0; i < 3 + all->workload->array_count; i++) {
         double *array = allocate_array(count);
@@ -166,7 +181,7 @@ static tl_status warm_up(contest *all, int index)
     tl_status status = entry->kind->open(entry);
     status = status == TL_OK ? time_run(all, entry, &all->seconds[index][0]) : status;
     status = status == TL_OK ? entry->kind->fetch(entry, all->result) : status;
-    all->verified[index] = status == TL_OK && verify(all, index);
+    all->verified[index] = status == TL_OK && !entry->plain && verify(all, index);
     return status;
 }
 
@@ -197,9 +212,11 @@ static bench_row row_of(contest *all, int index, int runs)
 {
     const variant *entry = &all->variants[index];
     const double iterations = (double)all->job.iterations;
-    double *seconds = all->seconds[index];
-    qsort(seconds, (size_t)runs, sizeof *seconds, compare_doubles);
-    const double median = (seconds[(runs - 1) / 2] + seconds[runs / 2]) / 2;
+    double *seconds = all->seconds[index], costs[MOST_RUNS];
+    const bool has_plain = index + 1 < all->count && entry[1].plain && !all->failed[index + 1];
+    for (int run = 0; has_plain && run < runs; run++)
+        costs[run] = seconds[run] / all->seconds[index + 1][run];
+    const double median = sort_for_median(seconds, runs);
     return (bench_row){.workload = all->workload,
                        .size = all->job.size,
                        .variant = entry->name,
@@ -208,7 +225,8 @@ static bench_row row_of(contest *all, int index, int runs)
                        .iterations = all->job.iterations,
                        .microseconds = 1e6 * median / iterations,
                        .spread = (seconds[runs - 1] - seconds[0]) / median,
-                       .launches = (double)entry->launches / iterations};
+                       .launches = (double)entry->launches / iterations,
+                       .cost = has_plain ? sort_for_median(costs, runs) : NAN};
 }
 
 /* Past some thousands of sweeps a small grid has converged, so no run is longer than this. */
@@ -224,12 +242,13 @@ tl_status measure(const bench_workload *workload, grid size, const bench_options
                           MOST_ITERATIONS) +
             1;
     iterations = (iterations + workload->check_every - 1) / workload->check_every * workload->check_every;
-    contest all = {.workload = workload, .job = {size, iterations, workload->check_every, options->threads}};
+    contest all = {.workload = workload,
+                   .job = {size, iterations, workload->check_every, options->threads, workload->additions}};
     choose_variants(&all, options);
     const tl_status status = all.count ? hold(&all, options->runs) : TL_OK;
     for (int i = 0; status == TL_OK && i < all.count; i++) {
         *failures += all.failed[i] && !all.skipped[i];
-        if (!all.failed[i])
+        if (!all.failed[i] && !all.variants[i].plain)
             rows[(*count)++] = row_of(&all, i, options->runs);
     }
     for (int i = 0; i < all.count; i++)

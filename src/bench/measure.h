@@ -4,7 +4,7 @@
 
 #include "variant.h"
 
-enum { MOST_VARIANTS = 16, MOST_RUNS = 101 };
+enum { MOST_VARIANTS = 24, MOST_RUNS = 101 };
 
 typedef struct bench_options {
     grid size;      /* all 0 for the workload's own sizes */
@@ -24,6 +24,7 @@ typedef struct bench_row {
     double microseconds; /* the median, for an iteration */
     double spread;       /* the slowest run less the fastest, over the median */
     double launches;
+    double cost; /* of the additions: the median of its time over the plain loop's in the same turn, or NaN */
 } bench_row;
 
 /* Appends up to MOST_VARIANTS rows. A variant that fails gets none: it is named on standard error, and

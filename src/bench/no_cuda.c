@@ -17,7 +17,7 @@ tl_status time_gpu_copy(size_t bytes, int device, double *seconds)
     return tl_engine_usable(TL_ENGINE_HOST, device);
 }
 
-void describe_three_kernels(const bench_job *job, tl_context *context, tl_loop *loop, tl_field *const *fields)
+void describe_three_kernels(const bench_job *job, tl_context *context, tl_loop *loop, tl_field **fields)
 {
     (void)job;
     (void)context;

@@ -26,9 +26,10 @@ static double bytes_per_second(const bench_row *row)
 /* The plain OpenMP loop on the CPU, and the queued host loop on the GPU. */
 static double speed_up(const bench_row *row, const bench_row *rows, int count)
 {
+    const char *baseline = row->on_gpu ? "baseline-queued" : row->workload->baselines[0].name;
     for (const bench_row *other = rows; other < rows + count; other++)
         if (other->workload == row->workload && memcmp(&other->size, &row->size, sizeof row->size) == 0 &&
-            strcmp(other->variant, row->on_gpu ? "baseline-queued" : "baseline-openmp") == 0)
+            baseline && strcmp(other->variant, baseline) == 0)
             return other->microseconds / row->microseconds;
     return NAN;
 }
@@ -40,8 +41,8 @@ void print_heading(const bench_machine *machine)
         printf(", copy %.1f GB/s", 1e-9 * machine->copy_speed[0]);
     if (isfinite(machine->copy_speed[1]))
         printf("\nGPU: %s, copy %.1f GB/s", machine->gpu, 1e-9 * machine->copy_speed[1]);
-    printf("\nThe speed-up is over baseline-openmp on the CPU, and over baseline-queued on the GPU.\n\n");
-    printf("%-13s %-12s %-21s %12s %6s %8s %9s %7s %7s\n", "workload", "size", "variant", "us/iteration",
+    printf("\nThe speed-up is over the first baseline on the CPU, and over baseline-queued on the GPU.\n\n");
+    printf("%-22s %-12s %-21s %12s %6s %8s %9s %7s %7s\n", "workload", "size", "variant", "us/iteration",
            "spread", "speed-up", "launches", "GB/s", "of copy");
 }
 
@@ -58,12 +59,14 @@ void print_rows(const bench_machine *machine, const bench_row *rows, int count)
     for (const bench_row *row = rows; row < rows + count; row++) {
         char size[64];
         name_size(row->size, size);
-        printf("%-13s %-12s %-21s %12.2f %5.0f%%", row->workload->name, size, row->variant, row->microseconds,
-               100 * row->spread);
+        printf("%-22s %-12s %-21s %12.*f %5.0f%%", row->workload->name, size, row->variant,
+               row->microseconds < 1 ? 4 : 2, row->microseconds, 100 * row->spread);
         print_cell("%.2fx", 8, speed_up(row, rows, count));
         print_cell("%.3f", 9, row->launches);
         print_cell("%.1f", 7, 1e-9 * bytes_per_second(row));
         print_cell("%.0f%%", 7, 100 * bytes_per_second(row) / machine->copy_speed[row->on_gpu]);
+        if (isfinite(row->cost))
+            printf("  %.2f of the plain loop's time", row->cost);
         puts(row->verified ? "" : "  WRONG RESULT");
     }
     fflush(stdout);
@@ -95,6 +98,7 @@ void print_json(const bench_machine *machine, const bench_row *rows, int count)
         json_number(&out, "launches_per_iteration", row->launches);
         json_number(&out, "gb_per_second", 1e-9 * bytes_per_second(row));
         json_number(&out, "of_copy", bytes_per_second(row) / machine->copy_speed[row->on_gpu]);
+        json_number(&out, "of_plain_time", row->cost);
         json_boolean(&out, "verified", row->verified);
         json_end_object(&out);
     }

@@ -11,7 +11,7 @@ static double initial(int array, int64_t index)
                                     : 0;
 }
 
-static void describe(const bench_job *job, tl_context *context, tl_loop *loop, tl_field *const *fields)
+static void describe(const bench_job *job, tl_context *context, tl_loop *loop, tl_field **fields)
 {
     tl_field *vx = fields[STOKES_VX], *vy = fields[STOKES_VY], *p = fields[STOKES_P],
              *txx = fields[STOKES_TXX], *tyy = fields[STOKES_TYY], *txy = fields[STOKES_TXY],

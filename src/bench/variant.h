@@ -24,6 +24,8 @@ struct variant {
     const char *name;
     int which; /* the engine, or the baseline's number */
     bool on_gpu, is_engine, compiled;
+    bool plain; /* it leaves the workload's additions out, and gets no row: the one before it is compared with
+                   it */
     const bench_workload *workload;
     bench_job job;
     int device;

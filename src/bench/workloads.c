@@ -30,7 +30,7 @@ static double slabs_initial(int array, int64_t index)
     return array == 0 ? 1.5 : array == 1 ? 0 : uniform_at(index);
 }
 
-static void describe_slabs(const bench_job *job, tl_context *context, tl_loop *loop, tl_field *const *fields)
+static void describe_slabs(const bench_job *job, tl_context *context, tl_loop *loop, tl_field **fields)
 {
     tl_field *a = fields[0], *b = fields[1], *c = fields[2];
     const grid size = job->size;
@@ -57,7 +57,7 @@ const bench_workload slabs_workload = {
     .baselines = {{"baseline-openmp", slabs_by_steps}, {"baseline-fused", slabs_fused}}};
 
 /* The tolerance is 0, so every check is made and none passes. */
-static void describe_jacobi(const bench_job *job, tl_context *context, tl_loop *loop, tl_field *const *fields)
+static void describe_jacobi(const bench_job *job, tl_context *context, tl_loop *loop, tl_field **fields)
 {
     tl_field *u = fields[0], *next = fields[1];
     tl_scalar *change = tl_scalar_create(context, 0);
@@ -126,7 +126,7 @@ static void add_walls(tl_loop *loop, tl_field *w, tl_field *psi, grid size, doub
     }
 }
 
-static void describe_cavity(const bench_job *job, tl_context *context, tl_loop *time, tl_field *const *fields)
+static void describe_cavity(const bench_job *job, tl_context *context, tl_loop *time, tl_field **fields)
 {
     tl_field *psi = fields[0], *w = fields[1], *next = fields[2];
     tl_scalar *most = tl_scalar_create(context, 0), *dt = tl_scalar_create(context, 0),

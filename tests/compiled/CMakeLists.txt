@@ -3,7 +3,7 @@ include(../shim/Scenarios.cmake)
 tl_add_scenarios(compiled
     ENGINES cdp graph persistent host cpu serial
     HEAVY graph/choosing.* graph/modules.* graph/tiles.* persistent/modules.* persistent/solvers.*
-    SOURCES changing.c choosing.c modules.c solvers.c text.c tiles.c
+    SOURCES changing.c choosing.c modules.c solvers.c sprints.c text.c tiles.c
     STEPS first_steps.h second_steps.h)
 # One define reaches the steps as a definition, and one as a bare option.
 foreach(target compiled_tests_objects compiled_tests compiled_tests_model)
