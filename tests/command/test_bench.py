@@ -22,7 +22,7 @@ class Bench(CommandTest):
     def test_every_cpu_variant_agrees(self) -> None:
         rows = self.rows("--only cpu --size 131x37 --iterations 8")
         variants = {"baseline-openmp", "cpu", "serial"}
-        expected = {f"{work} {way}" for work in ("slabs", "jacobi", "cg", "cavity", "stokes") for way in variants}
+        expected = {f"{work} {way}" for work in ("slabs", "jacobi", "cg", "cavity", "stokes", "lattice") for way in variants}
         self.assertEqual(set(rows), expected | {"slabs baseline-fused", "vcycle cpu", "vcycle serial"})
         self.assertEqual(rows["slabs baseline-openmp"]["launches_per_iteration"], 2 + 10 + 3)
         self.assertLessEqual(rows["slabs cpu"]["launches_per_iteration"], 1)
@@ -35,6 +35,14 @@ class Bench(CommandTest):
         self.assertIn("stokes graph-compiled", self.rows("stokes --engine graph --size 97x89 --iterations 2 --compile auto", MODEL))
         with mock.patch.dict(os.environ, CC="no-such-cc"):
             self.assertEqual(set(self.rows(f"jacobi {options} --engine cpu")), {"jacobi baseline-openmp", "jacobi cpu"})
+
+    def test_additions_agree_and_are_timed_against_the_plain_loop(self) -> None:
+        for size in ("67x45", "37x9x33"):
+            rows = self.rows(f"additions --engine cpu --size {size} --iterations 50")
+            self.assertEqual(len(rows), 2 * 14)
+            for name, row in rows.items():
+                self.assertEqual(row["of_plain_time"] is not None, "+" in name and name.endswith(" cpu"), name)
+        self.assertEqual(set(self.rows("scalars --engine cpu --iterations 999")), {"scalars baseline-c", "scalars cpu"})
 
     def test_3d_agrees(self) -> None:
         rows = self.rows("--only cpu --size 19x11x13 --iterations 6")
@@ -49,6 +57,7 @@ class Bench(CommandTest):
             "vcycle": GPU_ENGINES | GPU_BASELINES,
             "cavity": GPU_ENGINES | GPU_BASELINES,
             "stokes": GPU_ENGINES,
+            "lattice": GPU_ENGINES,
             "three-kernels": GPU_ENGINES - {"persistent"} | GPU_BASELINES,
         }.items():
             self.assertEqual({row["variant"] for row in rows.values() if row["workload"] == work}, variants)

@@ -57,7 +57,7 @@ if $on_model; then
     bench_options=(--size 37x23 --iterations 4 --runs 1) compiled_tests='^compiled\.cdp$' compiled_work=(jacobi)
 else
     suffix='' command=bin/tailloop label=gpu test_suffix=.card sweeps=2000 bench_options=(--runs 3)
-    compiled_tests='compiled.*card$' compiled_work=(slabs jacobi cg vcycle)
+    compiled_tests='compiled.*card$' compiled_work=(slabs jacobi cg vcycle lattice diffusion+all-faces diffusion+all-periodic)
 fi
 
 wanted() {
