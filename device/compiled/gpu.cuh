@@ -11,6 +11,7 @@ struct tl_row {
     tl_index y, z, from, to, x;
     int32_t step, lanes;
     tl_index core_from, core_to; /* the points that count in a reduction */
+    tl_index laps[3];            /* on a ring, how much further on a tile sees these points */
 };
 
 /* A point falls to the lane that the reduction tree gives it. */
@@ -19,7 +20,7 @@ TL_INLINE tl_row tl_make_row(tl_index from, tl_index to, tl_index y, tl_index z,
 {
     const int32_t coloured = colour != TL_ALL_POINTS, step = lanes << coloured;
     const int32_t mine = (int32_t)(threadIdx.x << coloured) + (int32_t)tl_off_colour(colour, 0, y, z);
-    return tl_row{y, z, from, to, from + ((mine - from) & (step - 1)), step, lanes, from, to};
+    return tl_row{y, z, from, to, from + ((mine - from) & (step - 1)), step, lanes, from, to, {}};
 }
 
 TL_INLINE tl_row tl_row_of_tile(const tl_group &tiling, uint32_t tile, tl_colour colour)

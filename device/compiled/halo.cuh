@@ -33,6 +33,19 @@ struct tl_area {
     }
 };
 
+/* Along an axis that has a length, a tile sees the field again and again, so that its two faces are
+ * neighbours. */
+struct tl_ring {
+    tl_index length[3];
+
+    /* Where the lap begins that holds an index. */
+    __device__ __forceinline__ tl_index lap(int axis, tl_index index) const
+    {
+        const tl_index rest = length[axis] ? index % length[axis] : index;
+        return index - rest - (rest < 0 ? length[axis] : 0);
+    }
+};
+
 struct tl_tile {
     uint32_t number;
     tl_index place[3];
@@ -55,11 +68,25 @@ struct tl_tile {
         const tl_index offset = index - place[axis] * area.axes[axis].size;
         return TL_WITHIN(offset, low, area.axes[axis].size - high);
     }
+
+    __device__ __forceinline__ bool meets(const tl_area &area, const tl_ring &ring, const tl_box &box) const
+    {
+        bool found = true;
+        TL_UNROLLED
+        for (int axis = 0; axis < 3; axis++) {
+            const tl_index from = first(area, axis), end = (tl_index)box.end[axis];
+            const tl_index lap = ring.lap(axis, from - end) + ring.length[axis];
+            found = found && from < end + lap && from + area.span(axis) > (tl_index)box.begin[axis] + lap;
+        }
+        return found;
+    }
 };
 
-/* The warps take the rows of an area in turn. */
+/* The warps take the rows of an area in turn, and a row once for each lap that it meets. Only the points of
+ * lap 0 count in a reduction. */
 template <typename Body>
-TL_INLINE void tl_each_row(const tl_tile &tile, const tl_area &area, tl_colour colour, Body body)
+TL_INLINE void tl_each_row(const tl_tile &tile, const tl_area &area, const tl_ring &ring, tl_colour colour,
+                           Body body)
 {
     TL_ROLLED
     for (int32_t n = (int32_t)(threadIdx.x / TL_LANES); n < area.span(1) * area.span(2);
@@ -67,11 +94,21 @@ TL_INLINE void tl_each_row(const tl_tile &tile, const tl_area &area, tl_colour c
         const int32_t slice = area.span(2) == 1 ? 0 : n / area.span(1);
         const tl_index from = tile.first(area, 0), y = tile.first(area, 1) + n - slice * area.span(1),
                        z = tile.first(area, 2) + slice;
-        tl_row row = tl_make_row(from, from + area.span(0), y, z, TL_LANES, colour);
-        row.core_from = from + area.axes[0].below;
-        row.core_to =
-            row.core_from + (tile.inside(area, 1, y) && tile.inside(area, 2, z) ? area.axes[0].size : 0);
-        body(row);
+        const tl_index y_lap = ring.lap(1, y), z_lap = ring.lap(2, z);
+        const bool counts = tile.inside(area, 1, y) && tile.inside(area, 2, z) && y_lap == 0 && z_lap == 0;
+        TL_ROLLED
+        for (tl_index lap = ring.lap(0, from);; lap += ring.length[0]) {
+            tl_row row =
+                tl_make_row(from - lap, from - lap + area.span(0), y - y_lap, z - z_lap, TL_LANES, colour);
+            row.core_from = from + area.axes[0].below;
+            row.core_to = row.core_from + (counts && lap == 0 ? area.axes[0].size : 0);
+            row.laps[0] = lap;
+            row.laps[1] = y_lap;
+            row.laps[2] = z_lap;
+            body(row);
+            if (!ring.length[0] || row.to <= ring.length[0])
+                break;
+        }
     }
 }
 
@@ -136,6 +173,7 @@ struct tl_round {
 template <typename Element> struct tl_window {
     Element *chip, *field, *shadow;
     tl_area area;
+    tl_ring ring;
     tl_index size[4], stride[4];
 
     __device__ __forceinline__ tl_index corner(const tl_tile &tile) const
@@ -144,9 +182,15 @@ template <typename Element> struct tl_window {
                area.span(0) * (tile.first(area, 1) + area.span(1) * tile.first(area, 2));
     }
 
+    __device__ __forceinline__ tl_index laps_of(const tl_row &row) const
+    {
+        return row.laps[0] + area.span(0) * (row.laps[1] + area.span(1) * row.laps[2]);
+    }
+
     /* Gives `move` each element of a part of the area, on chip and in global memory. */
     template <typename Move>
-    __device__ __forceinline__ void each(const tl_tile &tile, const tl_area &part, Move move) const
+    __device__ __forceinline__ void each(const tl_tile &tile, const tl_area &part, const tl_ring &around,
+                                         Move move) const
     {
         const int32_t plane = part.span(0) * part.span(1), volume = plane * part.span(2);
         TL_ROLLED
@@ -155,10 +199,11 @@ template <typename Element> struct tl_window {
             const int32_t slice = part.span(2) == 1 ? 0 : within / plane, rest = within - slice * plane;
             const tl_index x = tile.first(part, 0) + rest % part.span(0),
                            y = tile.first(part, 1) + rest / part.span(0), z = tile.first(part, 2) + slice;
-            if (TL_WITHIN(x, 0, size[0]) && TL_WITHIN(y, 0, size[1]) && TL_WITHIN(z, 0, size[2]))
+            const tl_index i = x - around.lap(0, x), j = y - around.lap(1, y), k = z - around.lap(2, z);
+            if (TL_WITHIN(i, 0, size[0]) && TL_WITHIN(j, 0, size[1]) && TL_WITHIN(k, 0, size[2]))
                 move(x, y, z,
                      x + area.span(0) * (y + area.span(1) * (z + area.span(2) * component)) - corner(tile),
-                     x * stride[0] + y * stride[1] + z * stride[2] + component * stride[3]);
+                     i * stride[0] + j * stride[1] + k * stride[2] + component * stride[3]);
         }
     }
 
@@ -166,21 +211,24 @@ template <typename Element> struct tl_window {
     {
         const Element *from = tl_in_global_memory(round.done / round.depth % 2 ? shadow : field);
         const bool has_core = round.done > 0 && round.stays();
-        each(tile, area, [&](tl_index x, tl_index y, tl_index z, tl_index on_chip, tl_index in_memory) {
+        each(tile, area, ring, [&](tl_index x, tl_index y, tl_index z, tl_index on_chip, tl_index in_memory) {
             if (!(has_core && tile.inside(area, 0, x) && tile.inside(area, 1, y) && tile.inside(area, 2, z)))
                 tl_start_copy(&chip[on_chip], &from[in_memory]);
         });
     }
 
-    /* What lies above a neighbour's core is this one's low edge. */
+    /* What lies above a neighbour's core is this one's low edge. The seam of a ring cuts through the last
+     * core, whose upper part and margin are the field's first elements. */
     __device__ __forceinline__ void store(const tl_tile &tile, const tl_round &round) const
     {
         Element *to = tl_in_global_memory(round.done / round.depth % 2 ? field : shadow);
         const bool keeps_core = !round.last() && round.stays();
         const auto is_private = [&](int axis, tl_index index) {
-            return tile.inside(area, axis, index, area.axes[axis].above, area.axes[axis].below);
+            const tl_axis &own = area.axes[axis];
+            return tile.inside(area, axis, index, own.above, own.below) &&
+                   (!ring.length[axis] || TL_WITHIN(index, own.size + own.above, size[axis] - own.below));
         };
-        each(tile, area.grown(area, -1),
+        each(tile, area.grown(area, -1), tl_ring{},
              [&](tl_index x, tl_index y, tl_index z, tl_index on_chip, tl_index in_memory) {
                  if (!(keeps_core && is_private(0, x) && is_private(1, y) && is_private(2, z)))
                      to[in_memory] = chip[on_chip];

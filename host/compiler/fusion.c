@@ -1,5 +1,6 @@
 /* The function of a fusion, which runs its tasks on one row, and the code that calls it. */
 #include "cases.h"
+#include "replay.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -86,10 +87,13 @@ static void write_cases(tl_generator *writer, const tl_fusion *fusion, const tl_
 
 /* The parameters of the function, or the arguments of a call. A field that shares no memory has one pointer.
  */
-static void write_arguments(tl_generator *writer, const tl_tasks *tasks, bool typed)
+static void write_arguments(tl_generator *writer, const tl_fusion *fusion, bool typed)
 {
     const tl_schedule *schedule = writer->schedule;
+    const tl_tasks all = tl_tasks_from(fusion->first_task, fusion->task_count), *tasks = &all;
     tl_text *code = &writer->code;
+    if (tl_replays(writer) && !fusion->repeats_inside)
+        tl_put(code, typed ? ",\n    const scalars_%d &now" : ", now", writer->op->first);
     for (tl_use use = {0}; tl_next_use(schedule, tasks, &use);) {
         const int32_t field = use.operand->field;
         if (tl_is_reduction(use.declaration->kind))
@@ -102,8 +106,11 @@ static void write_arguments(tl_generator *writer, const tl_tasks *tasks, bool ty
                    tl_field_name(writer, field).text);
         else
             tl_put(code, ", %s", tl_field_name(writer, field).text);
-        if (tl_on_chip(writer, field))
-            tl_put(code, ", %s%s_corner", typed ? "const tl_index " : "", tl_field_name(writer, field).text);
+        if (!tl_on_chip(writer, field))
+            continue;
+        tl_put(code, ", %s%s_corner", typed ? "const tl_index " : "", tl_field_name(writer, field).text);
+        if (!typed && tl_has_ring(tl_halo_of(schedule, writer->op)))
+            tl_put(code, " - %s_window.laps_of(row)", tl_field_name(writer, field).text);
     }
 }
 
@@ -129,12 +136,13 @@ static void write_function(tl_generator *writer, const tl_fusion *fusion)
         writer,
         "TL_INLINE void row_%d(const tl_scope *at, const tl_row row, const int live, const int32_t repeat",
         fusion->first_task);
-    write_arguments(writer, &tasks, true);
+    write_arguments(writer, fusion, true);
     tl_end_line(writer, ")");
     tl_line(writer, "{");
     tl_line(writer, "const tl_index y = row.y, z = row.z;");
     for (tl_use use = {0}; tl_next_use(writer->schedule, &tasks, &use);)
-        tl_declare_input(writer, &tasks, &use);
+        if (!tl_is_replayed(writer, &use))
+            tl_declare_input(writer, &tasks, &use);
     write_cases(writer, fusion, &tasks, 2);
     tl_line(writer, "}");
 }
@@ -174,7 +182,7 @@ static int points_at_once(const tl_generator *writer, const tl_group *group, con
     return (int)tl_least(tl_divide_up(group->width, TL_LANES), fields > 8 ? 1 : fields > 4 ? 2 : 4);
 }
 
-void tl_write_fusions(tl_generator *writer, int32_t group, tl_fusions *fusions)
+void tl_find_fusions(const tl_generator *writer, int32_t group, tl_fusions *fusions)
 {
     const tl_schedule *schedule = writer->schedule;
     const tl_task *tasks = schedule->tasks.items;
@@ -187,10 +195,15 @@ void tl_write_fusions(tl_generator *writer, int32_t group, tl_fusions *fusions)
     }
     fusions->items[0].repeats_inside = fusions->count == 1 && schedule->tuning.makes_grids &&
                                        tl_repeats(schedule, writer->op) && !tl_halo_of(schedule, writer->op);
-    for (tl_fusion *fusion = fusions->items; fusion < fusions->items + fusions->count; fusion++) {
+    for (tl_fusion *fusion = fusions->items; fusion < fusions->items + fusions->count; fusion++)
         fusion->at_once = points_at_once(writer, &schedule->groups.items[group], fusion);
+}
+
+void tl_write_fusions(tl_generator *writer, int32_t group, tl_fusions *fusions)
+{
+    tl_find_fusions(writer, group, fusions);
+    for (const tl_fusion *fusion = fusions->items; fusion < fusions->items + fusions->count; fusion++)
         write_function(writer, fusion);
-    }
 }
 
 void tl_declare_field(tl_generator *writer, int32_t field)
@@ -213,9 +226,8 @@ void tl_declare_terms(tl_generator *writer, const tl_use *use)
 
 void tl_call_fusion(tl_generator *writer, const tl_fusion *fusion)
 {
-    const tl_tasks tasks = tl_tasks_from(fusion->first_task, fusion->task_count);
     tl_begin_line(writer, "row_%d(at, row, live, repeat", fusion->first_task);
-    write_arguments(writer, &tasks, false);
+    write_arguments(writer, fusion, false);
     tl_end_line(writer, ");");
 }
 

@@ -1,5 +1,5 @@
 /* The code of one point: it loads each element once, calls the bodies in turn, and stores each once. */
-#include "generator.h"
+#include "replay.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -69,7 +69,7 @@ static tl_phrase variable_for(const tl_generator *writer, const tl_use *use, cel
     return tl_phrase_of("%s_e%d", writer->name_of[use->operand->field], held.first);
 }
 
-static void call_body(tl_generator *writer, const tl_tasks *tasks, int32_t task, const char *repeat)
+void tl_call_body(tl_generator *writer, const tl_tasks *tasks, int32_t task, const char *repeat)
 {
     const tl_tasks one = tl_tasks_from(task, 1);
     tl_text *code = &writer->code;
@@ -83,6 +83,9 @@ static void call_body(tl_generator *writer, const tl_tasks *tasks, int32_t task,
                    tl_element_of(writer, &use, true).text);
         else if (tl_is_reduction(use.declaration->kind))
             tl_put(code, ", &%s_term", tl_terms_name(&use).text);
+        else if (tl_is_replayed(writer, &use))
+            tl_put(code, ", %snow.%s", use.declaration->kind == TL_KIND_SCALAR_UPDATE ? "&" : "",
+                   tl_field_name(writer, use.operand->field).text);
         else
             tl_put(code, ", %s", tl_input_of(writer, &use, repeat).text);
     }
@@ -98,7 +101,7 @@ static void call_bodies(tl_generator *writer, const tl_fusion *fusion, const tl_
             tl_line(writer, "tl_term %s_term = {%s, 0, tl_identity(%s)};", tl_terms_name(&use).text,
                     tl_kind_name(use.declaration->kind), tl_kind_name(use.declaration->kind));
     for (int32_t i = 0; i < tasks->count; i++)
-        call_body(writer, tasks, tasks->items[i], repeats_inside ? "turn" : "repeat");
+        tl_call_body(writer, tasks, tasks->items[i], repeats_inside ? "turn" : "repeat");
     if (fusion->at_once > 1)
         tl_line(writer, "return [=] {");
     for (tl_use use = {0}; tl_next_use(schedule, tasks, &use);) {
@@ -126,11 +129,16 @@ void tl_write_point(tl_generator *writer, const tl_fusion *fusion, const tl_task
             tl_line(writer, "%s %s = %s;", tl_c_type(use.binding->field->type),
                     variable_for(writer, &use, held).text, tl_element_of(writer, &use, false).text);
     }
-    if (fusion->repeats_inside)
+    if (fusion->repeats_inside) {
+        tl_copy_scalars(writer);
         tl_line(writer, "for (int32_t turn = 0; turn < at->repeats; turn++) {");
+        tl_replay_between(writer, 0, fusion->first_task, "turn");
+    }
     call_bodies(writer, fusion, tasks);
-    if (fusion->repeats_inside)
+    if (fusion->repeats_inside) {
+        tl_replay_between(writer, fusion->first_task, INT32_MAX, "turn");
         tl_line(writer, "}");
+    }
     for (tl_use use = {0}; tl_next_use(schedule, tasks, &use);) {
         const cell held = cell_of(schedule, tasks, &use);
         if (held.held && held.written && held.first == use.number)

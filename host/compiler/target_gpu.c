@@ -1,7 +1,7 @@
 /* The CUDA target: a kernel for each wide launch, and a driver that calls the small stages. In the persistent
  * engine the driver holds the launches too. */
-#include "generator.h"
 #include "kernel_names.h"
+#include "replay.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -38,8 +38,10 @@ static void write_group(tl_generator *writer, int32_t index, bool wide)
             group->bands, group->band_height, group->width, group->lane_bits);
     tl_declare_fields(writer, &tasks);
     if (repeats_here) {
+        tl_copy_scalars(writer);
         tl_line(writer, "for (int32_t repeat = 0; repeat < at->repeats; repeat++) {");
         tl_line(writer, "const int live = at->live && repeat == at->repeats - 1;");
+        tl_replay_between(writer, 0, group->first_task, "repeat");
     } else {
         tl_line(writer, "const int live = at->live, repeat = 0;");
     }
@@ -50,8 +52,10 @@ static void write_group(tl_generator *writer, int32_t index, bool wide)
         if (fusions.count > 1)
             tl_line(writer, "__syncwarp();");
     }
-    if (repeats_here)
+    if (repeats_here) {
+        tl_replay_between(writer, group->first_task, INT32_MAX, "repeat");
         tl_line(writer, "}");
+    }
     tl_line(writer, "}");
 }
 
@@ -61,7 +65,8 @@ static void write_stage(tl_generator *writer, int32_t index, bool wide)
     const tl_stage *stage = &writer->schedule->stages.items[index];
     const int32_t end = stage->first_group + stage->group_count;
     for (int32_t group = stage->first_group; group < end; group++)
-        write_group(writer, group, wide);
+        if (!tl_replays_group(writer, group))
+            write_group(writer, group, wide);
     if (stage->group_count == 0)
         return;
     tl_blank_line(writer);
@@ -78,18 +83,27 @@ static void write_stage(tl_generator *writer, int32_t index, bool wide)
         tl_begin_line(writer, "%s", group > stage->first_group ? "else " : "");
         if (group + 1 < end)
             tl_put(&writer->code, "if (tile < %u) ", writer->schedule->groups.items[group + 1].first_tile);
-        tl_end_line(writer, tl_phrase_of("group_%d(at, tile);", group).text);
+        tl_end_line(writer, tl_replays_group(writer, group)
+                                ? "{ /* a scalar step */ }"
+                                : tl_phrase_of("group_%d(at, tile);", group).text);
     }
     tl_line(writer, "}");
     tl_line(writer, "}");
 }
 
+/* The last block also stores the replayed scalars, when no other can still be reading the old ones. */
 static void write_ending(tl_generator *writer)
 {
     const tl_ending *ending = &writer->op->ending;
-    if (ending->count == 0)
+    const bool replays = tl_replays(writer);
+    if (ending->count == 0 && !replays)
         return;
-    tl_line(writer, "if (%stl_is_last_block(at.program->ticket)) {", ending->lazy ? "at.live && " : "");
+    tl_line(writer, "if (%stl_is_last_block(at.program->ticket)) {",
+            ending->lazy && !replays ? "at.live && " : "");
+    if (replays)
+        tl_line(writer, "if (threadIdx.x == 0) advance_scalars_%d(&at);", writer->op->first);
+    if (replays && ending->count > 0)
+        tl_line(writer, "if (!at.live) return;");
     for (int32_t index = ending->first; index < ending->first + ending->count; index++) {
         const tl_stage *stage = &writer->schedule->stages.items[index];
         if (index > ending->first)
@@ -170,10 +184,13 @@ static void write_op(tl_generator *writer)
     const bool wide = op->kind == TL_OP_WIDE, has_halo = tl_halo_of(writer->schedule, op);
     writer->flipped =
         wide && op->segment == 0 && writer->schedule->tuning.resident ? writer->flipped ^ op[-1].flips : 0;
+    tl_write_replays(writer);
     if (has_halo)
         tl_write_halo(writer);
-    for (int32_t stage = has_halo ? op->ending.first : op->first; stage < tl_end_of_stages(op); stage++) {
-        write_stage(writer, stage, wide && stage == op->first);
+    else if (wide)
+        write_stage(writer, op->first, true);
+    for (int32_t stage = wide ? op->ending.first : op->first; stage < tl_end_of_stages(op); stage++) {
+        write_stage(writer, stage, false);
         if (!wide && writer->schedule->stages.items[stage].group_count)
             write_small_stage(writer, stage);
     }

@@ -1,6 +1,9 @@
 /* Chooses which launches become one, in tiles with halos, and the size and depth of those tiles.
  *
  * Costs are counted in doubles that cross the card's memory bus. The figures are estimates. */
+#include "halo.h"
+
+#include "areas.h"
 #include "window.h"
 
 #include <float.h>
@@ -12,6 +15,7 @@ enum {
     MOST_JOINED = 8,
     LAUNCH_COST = 32768, /* for each of the tuning's small rounds */
     BARRIER_COST = 256,
+    REPLAY_COST = 32,   /* of a scalar step, in all threads of a block */
     RESIDENT_BLOCKS = 2 /* of the persistent kernel, on a multiprocessor */
 };
 #define ON_CHIP_COST 0.25 /* of one point of one field, in a step */
@@ -60,6 +64,17 @@ static double cost_of_launch(const tl_schedule *schedule, const tl_op *op)
     return halo ? halo->cost : cost;
 }
 
+/* A tile that repeats skips the groups whose boxes it does not meet, such as those of faces. */
+static double share_of_tiles(const tl_halo *halo, const tl_outline *outline, const int64_t span[3])
+{
+    double share = 1;
+    for (int axis = 0; halo->depth > 1 && !outline->reduces_if_live && axis < 3; axis++)
+        share *= fmin((double)(outline->bounds.end[axis] - outline->bounds.begin[axis] + span[axis]) /
+                          (double)(halo->tiles[axis] * halo->groups[0].size[axis]),
+                      1);
+    return share;
+}
+
 static bool has_sum(const tl_schedule *schedule, const tl_group *group)
 {
     bool found = false;
@@ -75,7 +90,7 @@ typedef struct draft {
     tl_halo ratios, sized;
     int64_t largest[3];
     double traffic[TL_HALO_GROUPS];
-    bool sums[TL_HALO_GROUPS];
+    bool sums[TL_HALO_GROUPS], replayed[TL_HALO_GROUPS];
 } draft;
 
 static bool scale_area(draft *plan, const tl_area *ratio, tl_area *area, int axis, int64_t size, int64_t end)
@@ -98,7 +113,7 @@ static bool set_size(draft *plan, int axis, int64_t size)
             return false;
     for (int32_t g = 0; g < halo->group_count; g++) {
         const tl_outline *outline = &plan->schedule->outlines.items[halo->first_group + g];
-        const int64_t end = outline->bounds.end[axis] - outline->shift[axis];
+        const int64_t end = plan->replayed[g] ? 0 : outline->bounds.end[axis] - outline->shift[axis];
         if (!scale_area(plan, &plan->ratios.groups[g], &halo->groups[g], axis, size, end))
             return false;
         const int64_t own = halo->groups[g].size[axis];
@@ -133,26 +148,23 @@ static double cost_of_tiles(const draft *plan)
                 tl_span_of(&halo->groups[g], axis) + tl_span_of(&halo->growth, axis) * (halo->depth - 1) / 2;
         const double rows = (double)span[1] * (double)span[2];
         const double lanes = (double)tl_round_up(span[0], TL_LANES) * rows;
-        cost += (double)span[0] * rows * plan->traffic[g] +
-                halo->depth *
-                    (BARRIER_COST + ON_CHIP_COST * lanes * (double)outline->work / (double)outline->points);
+        const double on_chip = ON_CHIP_COST * lanes * (double)outline->work / (double)outline->points;
+        cost += plan->replayed[g]
+                    ? halo->depth * REPLAY_COST
+                    : share_of_tiles(halo, outline, span) * ((double)span[0] * rows * plan->traffic[g] +
+                                                             halo->depth * (BARRIER_COST + on_chip));
     }
     return ((double)schedule->tuning.small_rounds * LAUNCH_COST +
             fmax(tiles, (double)multiprocessors) * cost) /
            halo->depth;
 }
 
-static void open_draft(draft *plan, const tl_schedule *schedule, const tl_halo *areas, int32_t depth)
+static void open_draft(draft *plan, const tl_schedule *schedule, const tl_halo *areas)
 {
     *plan = (draft){.schedule = schedule, .ratios = *areas, .largest = {1, 1, 1}};
     tl_halo *halo = &plan->ratios;
-    halo->depth = depth;
     for (int axis = 0; axis < 3; axis++) {
         for (tl_halo_field *held = halo->fields; held < halo->fields + halo->field_count; held++) {
-            if (depth > 1) {
-                held->area.below[axis] = depth * halo->growth.below[axis];
-                held->area.above[axis] = depth * halo->growth.above[axis];
-            }
             held->on_chip = held->on_chip || held->area.below[axis] > 0 || held->area.above[axis] > 0;
             plan->largest[axis] = tl_greatest(plan->largest[axis], held->area.size[axis]);
         }
@@ -161,6 +173,7 @@ static void open_draft(draft *plan, const tl_schedule *schedule, const tl_halo *
     }
     for (int32_t g = 0; g < halo->group_count; g++) {
         plan->traffic[g] = traffic_of(schedule, &schedule->outlines.items[halo->first_group + g], halo);
+        plan->replayed[g] = tl_is_scalar_group(schedule, halo->first_group + g) && halo->depth > 1;
         plan->sums[g] = has_sum(schedule, &schedule->groups.items[halo->first_group + g]);
     }
     plan->sized = *halo;
@@ -189,13 +202,18 @@ static bool try_sizes(draft *plan, int axis, tl_halo *best)
     return fits;
 }
 
-static tl_halo halo_for(const tl_schedule *schedule, const tl_op *first, const tl_op *last)
+static tl_halo halo_for(const tl_schedule *schedule, const tl_op *first, const tl_op *last, int64_t depth)
 {
     const int32_t group = schedule->stages.items[first->first].first_group;
-    return (tl_halo){.first_group = group, .group_count = tl_end_of_groups(schedule, last) - group};
+    /* What repeats takes the steps of its ending along. */
+    const tl_stage *end =
+        &schedule->stages.items[(depth > 1 ? tl_end_of_stages(last) : last->ending.first) - 1];
+    return (tl_halo){.first_group = group,
+                     .group_count = end->first_group + end->group_count - group,
+                     .depth = (int32_t)depth};
 }
 
-static tl_status adopt(tl_schedule *schedule, const tl_op *op, const tl_halo *halo)
+tl_status tl_adopt_halo(tl_schedule *schedule, const tl_op *op, const tl_halo *halo)
 {
     schedule->notes.items[op - schedule->ops.items].halo = schedule->halos.count + 1;
     return TL_APPEND(schedule->halos, *halo);
@@ -210,11 +228,11 @@ static int32_t best_join(const tl_schedule *schedule, const tl_op *first, tl_hal
     for (const tl_op *last = first + 1; last < end && last < first + MOST_JOINED; last++) {
         if (last->kind != TL_OP_WIDE || last[-1].ending.count > 0)
             break;
-        tl_halo areas = halo_for(schedule, first, last), found = {.cost = DBL_MAX};
+        tl_halo areas = halo_for(schedule, first, last, 1), found = {.cost = DBL_MAX};
         draft plan;
-        if (!tl_find_areas(schedule, NULL, &areas))
+        if (tl_find_areas(schedule, NULL, false, &areas).kind)
             break;
-        open_draft(&plan, schedule, &areas, 1);
+        open_draft(&plan, schedule, &areas);
         try_sizes(&plan, 2, &found);
         apart += cost_of_launch(schedule, last);
         if (apart - found.cost > saved) {
@@ -240,23 +258,59 @@ tl_status tl_join_launches(tl_schedule *schedule, int32_t first)
         ops[kept] = joined;
         schedule->notes.items[kept] = schedule->notes.items[next];
         if (count > 1)
-            TL_TRY(adopt(schedule, &ops[kept], &halo));
+            TL_TRY(tl_adopt_halo(schedule, &ops[kept], &halo));
     }
     schedule->ops.count = schedule->notes.count = kept;
     return TL_OK;
 }
 
-tl_status tl_deepen_launch(tl_schedule *schedule, tl_op *launch, const uint8_t *permutation, int32_t period,
-                           int64_t most)
+/* What keeps a launch from doing so many iterations, before any tile is tried. */
+static tl_obstacle check_depth(const tl_schedule *schedule, const tl_body *body, int64_t depth)
 {
-    tl_halo areas = halo_for(schedule, launch, launch), best = {.cost = cost_of_launch(schedule, launch)};
-    if (!tl_find_areas(schedule, permutation, &areas))
-        return TL_OK;
-    for (const int64_t *depth = depths; *depth && *depth <= most; depth++) {
+    const int64_t check_every = schedule->loops.items[body->first->loop]->rule.check_every;
+    if (check_every && depth > check_every)
+        return (tl_obstacle){.kind = TL_OBSTACLE_CHECK};
+    if (body->most_often && depth > body->most_often->period)
+        return (tl_obstacle){TL_OBSTACLE_DUE, .op = body->most_often};
+    return (tl_obstacle){.kind = depth > body->between_polls ? TL_OBSTACLE_POLL : TL_NO_OBSTACLE};
+}
+
+/* A short axis may do better whole than as a ring, so both are tried. False if neither fits. */
+static bool try_depth(const tl_schedule *schedule, const tl_body *body, int64_t depth, tl_halo *best)
+{
+    bool fits = false;
+    for (int in_rings = 0; in_rings < 2; in_rings++) {
+        tl_halo areas = halo_for(schedule, body->first, body->last, depth);
         draft plan;
-        open_draft(&plan, schedule, &areas, (int32_t)*depth);
-        if (*depth % period == 0)
-            try_sizes(&plan, 2, &best);
+        tl_find_areas(schedule, body, in_rings, &areas);
+        open_draft(&plan, schedule, &areas);
+        if (!in_rings || tl_has_ring(&areas))
+            fits |= try_sizes(&plan, 2, best);
     }
-    return best.depth ? adopt(schedule, launch, &best) : TL_OK;
+    return fits;
+}
+
+tl_obstacle tl_find_deep_halo(const tl_schedule *schedule, const tl_body *body, tl_halo *best)
+{
+    *best = halo_for(schedule, body->first, body->last, depths[0]);
+    tl_obstacle found = tl_find_areas(schedule, body, false, best);
+    if (found.kind)
+        return found;
+    *best = (tl_halo){0};
+    for (const tl_op *op = body->first; op <= body->last; op++)
+        best->cost += cost_of_launch(schedule, op);
+    found.kind = TL_OBSTACLE_PERIOD;
+    for (const int64_t *depth = depths; *depth; depth++) {
+        if (*depth % body->period != 0)
+            continue;
+        tl_obstacle limit = check_depth(schedule, body, *depth);
+        if (!limit.kind && !try_depth(schedule, body, *depth, best))
+            limit.kind = TL_OBSTACLE_CHIP;
+        if (limit.kind) {
+            found = found.kind == TL_OBSTACLE_COST ? found : limit;
+            break;
+        }
+        found.kind = TL_OBSTACLE_COST;
+    }
+    return best->depth ? (tl_obstacle){0} : found;
 }

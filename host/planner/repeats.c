@@ -1,114 +1,93 @@
 /* Lets one launch do several iterations of a loop. */
+#include "halo.h"
 #include "window.h"
 
-#include <string.h>
-
-enum { MOST_REPEATS = 1024, LONGEST_PERIOD = 64 };
-
-/* Whatever may be written, also under another name after a swap, must be touched at one offset only. */
-static bool stays_at_its_point(const tl_schedule *schedule, const tl_stage *stage, bool swaps)
+static void move_up(int32_t *position, int32_t kept, int32_t count)
 {
-    const tl_outline *first = &schedule->outlines.items[stage->first_group],
-                     *last = first + stage->group_count - 1;
-    const int32_t begin = first->first_footprint, end = last->first_footprint + last->footprint_count;
-    for (int32_t w = begin; w < end; w++)
-        for (int32_t o = begin; schedule->footprints.items[w].writes && o < end; o++) {
-            const tl_footprint *writer = &schedule->footprints.items[w],
-                               *other = &schedule->footprints.items[o];
-            const bool meet =
-                writer->space == other->space ||
-                (swaps && writer->space < schedule->swapped_count && other->space < schedule->swapped_count);
-            if (meet && (memcmp(other->low, writer->low, sizeof other->low) != 0 ||
-                         memcmp(other->high, writer->low, sizeof other->low) != 0))
-                return false;
-        }
-    /* Two groups have different tiles, so a swap could hand one's point to the other. */
-    return !swaps || stage->group_count == 1;
+    *position -= *position > kept ? count : 0;
 }
 
-/* The number of iterations after which the swaps have undone themselves, or 0 if that takes too many. */
-static int32_t period_of(const uint8_t *permutation, int32_t count)
+/* Removes `count` ops that follow op `kept`, which no jump leads to. */
+static void remove_ops(tl_schedule *schedule, int32_t kept, int32_t count)
 {
-    uint8_t now[TL_MAX_SWAPPED];
-    memcpy(now, permutation, (size_t)count);
-    for (int32_t period = 1; period <= LONGEST_PERIOD; period++) {
-        bool home = true;
-        for (int32_t field = 0; field < count; field++) {
-            home = home && now[field] == field;
-            now[field] = permutation[now[field]];
-        }
-        if (home)
-            return period;
+    tl_op *ops = schedule->ops.items;
+    schedule->ops.count = schedule->notes.count -= count;
+    for (int32_t i = kept + 1; i < schedule->ops.count; i++) {
+        ops[i] = ops[i + count];
+        schedule->notes.items[i] = schedule->notes.items[i + count];
+        move_up(&ops[i].target, kept, count);
+        move_up(&ops[i].next_rare, kept, count);
     }
-    return 0;
-}
-
-/* Gives what the swaps from `op` on do. False if an ordinary iteration has anything else before its end. */
-static bool find_permutation(const tl_op *ops, const tl_op *op, uint8_t *permutation, bool *swaps)
-{
-    for (int32_t field = 0; field < TL_MAX_SWAPPED; field++)
-        permutation[field] = (uint8_t)field;
-    for (op = tl_past_rare(ops, op); op->kind == TL_OP_SWAP; op = tl_past_rare(ops, op + 1)) {
-        const uint8_t first = permutation[op->swapped[0]];
-        permutation[op->swapped[0]] = permutation[op->swapped[1]];
-        permutation[op->swapped[1]] = first;
-        *swaps = true;
+    for (tl_loop_layout *loop = schedule->layouts.items;
+         loop < schedule->layouts.items + schedule->layouts.count; loop++) {
+        move_up(&loop->test, kept, count);
+        move_up(&loop->exit, kept, count);
+        move_up(&loop->rare, kept, count);
+        move_up(&loop->launch, kept, count);
     }
-    return op->kind == TL_OP_NEXT;
 }
 
-static int64_t rare_period_of(const tl_op *ops, const tl_loop_layout *layout)
+/* Appends those of the stages that have groups, with only them; or likewise with finishes. */
+static tl_status copy_stages(tl_schedule *schedule, int32_t first, int32_t end, bool finishes)
 {
-    int64_t period = INT64_MAX;
-    for (int32_t block = layout->rare; block; block = ops[block].next_rare)
-        period = tl_least(period, ops[block].period);
-    return period;
+    const int32_t end_of_groups =
+        schedule->stages.items[end - 1].first_group + schedule->stages.items[end - 1].group_count;
+    for (int32_t index = first; index < end; index++) {
+        tl_stage stage = schedule->stages.items[index];
+        if (finishes) {
+            stage.first_group = end_of_groups;
+            stage.group_count = 0;
+            stage.tiles = 0;
+        } else {
+            stage.finish_count = 0;
+        }
+        if (stage.group_count + stage.finish_count > 0)
+            TL_TRY(TL_APPEND(schedule->stages, stage));
+    }
+    return TL_OK;
 }
 
-static int64_t repeats_between_polls(const tl_schedule *schedule, const tl_op *launch)
+/* The launch takes all the groups of the body's ops. Its ending takes their finishes, which are lazy, so that
+ * no step waits for them. */
+static tl_status make_one_launch(tl_schedule *schedule, const tl_body *body, tl_op *launch)
 {
-    int64_t work = 1;
-    for (int32_t g = schedule->stages.items[launch->first].first_group;
-         g < tl_end_of_groups(schedule, launch); g++)
-        work += schedule->outlines.items[g].work;
-    return tl_least(tl_divide_up(schedule->tuning.poll_work, work), MOST_REPEATS);
+    const int32_t first = launch->first, end = tl_end_of_stages(body->last);
+    for (const tl_op *op = launch + 1; op <= body->last; op++)
+        launch->work = tl_least(launch->work + op->work, schedule->tuning.poll_work);
+    launch->kind = TL_OP_WIDE;
+    launch->first = schedule->stages.count;
+    launch->count = 1;
+    TL_TRY(copy_stages(schedule, first, end, false));
+    const int32_t ending = schedule->stages.count;
+    TL_TRY(copy_stages(schedule, first, end, true));
+    launch->ending = (tl_ending){ending, schedule->stages.count - ending, true};
+    remove_ops(schedule, (int32_t)(launch - schedule->ops.items), (int32_t)(body->last - launch));
+    return TL_OK;
 }
 
 tl_status tl_allow_repeats(tl_schedule *schedule, tl_loop_layout *layout)
 {
     const tl_tuning *tuning = &schedule->tuning;
-    tl_op *ops = schedule->ops.items, *launch = &ops[tl_past_rare(ops, &ops[layout->test + 1]) - ops];
-    const tl_op *op = launch + 1;
-    if (!tuning->fuses || !(tuning->repeats || tuning->compiled) || launch->kind != TL_OP_WIDE ||
-        (launch->ending.count > 0 && !launch->ending.lazy))
+    tl_body body;
+    if (!tuning->fuses || !(tuning->repeats || tuning->compiled) ||
+        tl_find_body(schedule, layout, &body).kind)
         return TL_OK;
-    /* A CPU's launch has no ending. */
-    op += !tuning->makes_grids && op->kind == TL_OP_BLOCK && op->lazy;
-    uint8_t permutation[TL_MAX_SWAPPED];
-    bool swaps = false;
-    if (!find_permutation(ops, op, permutation, &swaps))
-        return TL_OK;
-    tl_stage *stage = &schedule->stages.items[launch->first];
-    const int32_t period = period_of(permutation, schedule->swapped_count);
-    const int64_t rare_period = rare_period_of(ops, layout);
-    int64_t most = repeats_between_polls(schedule, launch);
-    if (rare_period == 1 || period == 0)
-        return TL_OK;
-    /* Compiled code keeps a point's values in registers, where they cannot change names. */
-    if (tl_halo_of(schedule, launch) || (swaps && tuning->compiled) ||
-        !stays_at_its_point(schedule, stage, swaps)) {
-        const int64_t check_every = schedule->loops.items[launch->loop]->rule.check_every;
-        const int64_t quiet = tl_least(rare_period, check_every ? check_every : most);
-        if (tuning->halos)
-            TL_TRY(tl_deepen_launch(schedule, launch, permutation, period, tl_least(quiet, most)));
-        const tl_halo *halo = tl_halo_of(schedule, launch);
-        if (!halo || halo->depth == 1)
+    const int32_t position = (int32_t)(body.first - schedule->ops.items);
+    tl_op *launch = &schedule->ops.items[position];
+    int64_t most = body.between_polls;
+    if (!tl_is_pointwise(schedule, &body, tuning->compiled)) {
+        tl_halo halo;
+        if (!tuning->halos || tl_find_deep_halo(schedule, &body, &halo).kind)
             return TL_OK;
-        most = tuning->resident ? most : halo->depth;
+        TL_TRY(tl_adopt_halo(schedule, launch, &halo));
+        most = tuning->resident ? most : halo.depth;
     }
+    if (tuning->makes_grids && (body.last > body.first || body.has_scalar_steps))
+        TL_TRY(make_one_launch(schedule, &body, launch));
+    tl_stage *stage = &schedule->stages.items[launch->first];
     layout->most_repeats = (int32_t)most;
-    layout->launch = (int32_t)(launch - ops);
-    layout->period = stage->period = period;
+    layout->launch = position;
+    layout->period = stage->period = body.period;
     stage->depth = layout->depth;
-    return tl_add_constant(schedule, permutation, sizeof permutation, &stage->permutation);
+    return tl_add_constant(schedule, body.permutation, sizeof body.permutation, &stage->permutation);
 }
