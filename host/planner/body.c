@@ -4,7 +4,7 @@
 
 enum { MOST_REPEATS = 1024, LONGEST_PERIOD = 64 };
 
-bool tl_is_scalar_step(const tl_item *step)
+bool tl_can_be_replayed(const tl_item *step)
 {
     for (int i = 0; i < step->binding_count; i++) {
         const tl_declaration *declaration = &step->step->declarations()[i];
@@ -16,7 +16,7 @@ bool tl_is_scalar_step(const tl_item *step)
 
 bool tl_is_scalar_group(const tl_schedule *schedule, int32_t group)
 {
-    return tl_is_scalar_step(schedule->task_items.items[schedule->groups.items[group].first_task]);
+    return tl_can_be_replayed(schedule->task_items.items[schedule->groups.items[group].first_task]);
 }
 
 const tl_op *tl_next_ordinary(const tl_schedule *schedule, const tl_op *op)

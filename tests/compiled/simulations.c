@@ -180,6 +180,7 @@ static void build_with_scalar_steps(simulation *all)
     }
 }
 
+/* On persistent, a block of this card takes several tiles in each round. */
 SCENARIO(each_iteration_of_a_launch_has_its_own_scalars, ON_DEVICE_DRIVEN)
 {
     check_against_serial(context, 2, build_with_scalar_steps);
@@ -205,11 +206,15 @@ static void build_with_faces(simulation *all)
     TL_ADD_STEP(own->loop, look_up, tl_box_of(own->u, 1), .u = own->next, .table = all->parts[0].u);
     tl_loop_swap(own->loop, own->u, own->next);
 
-    own = add_part(all, (tl_shape){.x = 67, .y = 41, .components = 9}, 7);
-    add_stream(own);
-    for (int axis = 0; axis < 2; axis++)
-        add_faces(own, own->next, axis, true);
-    tl_loop_swap(own->loop, own->u, own->next);
+    /* The cores of the first are wide enough to have points that no neighbour reads. */
+    const tl_shape shapes[] = {{.x = 211, .y = 241, .components = 1}, {.x = 67, .y = 41, .components = 9}};
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        own = add_part(all, shapes[i], 9);
+        add_stream(own);
+        for (int axis = 0; axis < 2; axis++)
+            add_faces(own, own->next, axis, true);
+        tl_loop_swap(own->loop, own->u, own->next);
+    }
 
     own = add_part(all, (tl_shape){.x = 19, .y = 17, .z = 13, .components = 1}, 7);
     add_regions(own);
@@ -217,10 +222,8 @@ static void build_with_faces(simulation *all)
     tl_loop_swap(own->loop, own->u, own->next);
 }
 
-/* On persistent, the first card keeps the cores on chip from round to round, and the second cannot. */
-SCENARIO(tiles_reach_across_periodic_faces, ON_DEVICE_DRIVEN)
+/* This card has a block for each tile, so on persistent the cores stay on chip from round to round. */
+SCENARIO(tiles_reach_across_periodic_faces, ON_CDP | ON_PERSISTENT)
 {
-    check_against_serial(context, 24, build_with_faces);
-    if (info_of(context).engine == TL_ENGINE_PERSISTENT)
-        check_against_serial(context, 2, build_with_faces);
+    check_against_serial(context, 16, build_with_faces);
 }
