@@ -1,4 +1,5 @@
 /* Adding a step or a swap: every binding is checked against its declaration here. */
+#include "edges.h"
 #include "loop.h"
 
 #include <inttypes.h>
@@ -41,8 +42,9 @@ static tl_status check_bounds(const tl_declaration *declaration, const tl_field 
             return tl_fail(TL_ERROR_ARGUMENT, "%s has a low offset above its high one along %c", what,
                            "xyz"[axis]);
         /* In the view's indices, where nothing can overflow. */
-        const int64_t first = box->begin[axis] + reach.low, last = box->end[axis] - 1 + reach.high;
-        const int64_t lowest = -(field->origin[axis] / field->step[axis]);
+        const int64_t first = tl_centre(declaration->kind, box->begin[axis]) + reach.low;
+        const int64_t last = tl_centre(declaration->kind, box->end[axis] - 1) + reach.high;
+        const int64_t lowest = (tl_first_index(field->root, axis) - field->origin[axis]) / field->step[axis];
         const int64_t highest = (field->root->size[axis] - 1 - field->origin[axis]) / field->step[axis];
         if (first < lowest || last > highest)
             return tl_fail(TL_ERROR_ARGUMENT,
@@ -86,8 +88,8 @@ static tl_status bind(const tl_loop *loop, tl_item *item, int index, const char 
             tl_writes_scalar(item->step->declarations()[other].kind))
             return tl_fail(TL_ERROR_ARGUMENT, "%s and \"%s\" write the same scalar", what,
                            item->step->declarations()[other].name);
-    return tl_is_near(declaration->kind) ? check_bounds(declaration, binding->field, &item->box, what)
-                                         : TL_OK;
+    return tl_takes_offsets(declaration->kind) ? check_bounds(declaration, binding->field, &item->box, what)
+                                               : TL_OK;
 }
 
 size_t tl_bindings_size(const tl_step *step)
@@ -97,7 +99,7 @@ size_t tl_bindings_size(const tl_step *step)
 }
 
 /* A value keeps the offset that it had in the struct of bindings. */
-static tl_status fill_step(const tl_loop *loop, tl_item *item, const char *bindings)
+tl_status tl_fill_step(const tl_loop *loop, tl_item *item, const char *bindings)
 {
     const tl_step *step = item->step;
     if (!step || !bindings)
@@ -122,17 +124,20 @@ tl_status tl_loop_add_step(tl_loop *loop, const tl_step *step, tl_box box, const
 {
     TL_TRY(tl_check_idle(loop));
     tl_item item = {.kind = TL_ITEM_STEP, .step = step, .box = box};
-    return tl_close_item(loop, &item, fill_step(loop, &item, bindings));
+    return tl_close_item(loop, &item, tl_fill_step(loop, &item, bindings));
 }
 
 static tl_status fill_swap(const tl_loop *loop, tl_item *item, tl_field *first, tl_field *second)
 {
     TL_TRY(tl_check_field(first, loop->context, "the first field of a swap"));
     TL_TRY(tl_check_field(second, loop->context, "the second field of a swap"));
+    first = tl_behind_handle(first);
+    second = tl_behind_handle(second);
     if (first != first->root || second != second->root)
         return tl_fail(TL_ERROR_ARGUMENT, "a view cannot be swapped: swap its field, and the view follows");
     if (first == second)
         return tl_fail(TL_ERROR_ARGUMENT, "a field cannot be swapped with itself");
+    TL_TRY(tl_check_same_edges(first, second));
     for (int axis = 0; axis < 4; axis++) {
         if (first->type != second->type || first->size[axis] != second->size[axis])
             return tl_fail(TL_ERROR_ARGUMENT, "the fields of a swap differ in %s",

@@ -13,16 +13,21 @@ struct tl_field {
     tl_type type;
     int64_t size[4];            /* x, y, z, components */
     int64_t origin[3], step[3]; /* in the root's indices */
+    bool owns_root; /* it is the handle of a field with ghosts: a view of a root that no user sees */
 
     /* The rest is a root's. */
     tl_field *views;
     int64_t stride[4];
+    tl_edges edges;
+    tl_box interior; /* the ghosts lie around it, and before those along x there may be padding */
     size_t bytes;
     void *allocation;     /* which it frees; swaps make buffers wander between fields, so see `address` */
     void *address;        /* its current buffer, unless `pending` */
     void *home;           /* the address that the user holds */
     void *const *pending; /* where the last run that swaps it, not yet collected, will leave its address */
     void *parked;         /* its current buffer during a host call, if that loop swaps it */
+    bool unwritten;       /* a scalar that no call and no run can have changed from `initial` */
+    double initial;
 };
 
 /* A field of one element, so that the planner needs no second kind of memory. */
@@ -35,7 +40,20 @@ static inline tl_field *tl_scalar_field(tl_scalar *scalar)
     return (tl_field *)scalar;
 }
 
+/* The root, if the user knows it by this handle, and else the view itself. */
+static inline tl_field *tl_behind_handle(tl_field *field)
+{
+    return field->owns_root ? field->root : field;
+}
+
+/* The first index of a root that is not padding. */
+static inline int64_t tl_first_index(const tl_field *root, int axis)
+{
+    return root->interior.begin[axis] - root->edges.ghosts[axis];
+}
+
 size_t tl_type_size(tl_type type);
+size_t tl_type_alignment(tl_type type);
 const char *tl_type_name(tl_type type);
 
 /* Refuses NULL, a destroyed field and, if a context is given, a field of another. */

@@ -1,5 +1,5 @@
 /* Reaching the data of fields and scalars from the host. */
-#include "field.h"
+#include "edges.h"
 
 #include <fenv.h>
 #include <math.h>
@@ -59,6 +59,7 @@ static size_t dense_bytes(const tl_field *field)
 static tl_status transfer(tl_field *field, const char *from, char *to, size_t bytes)
 {
     TL_TRY(tl_check_field(field, NULL, "the field"));
+    TL_TRY(tl_check_transferable(field));
     if (!from && !to)
         return tl_missing("the array to copy");
     if (bytes != dense_bytes(field))
@@ -95,6 +96,8 @@ tl_status tl_field_download(tl_field *field, void *data, size_t bytes)
 
 static tl_status encode(tl_type type, double value, void *element)
 {
+    if (type == TL_C128 || type == TL_C64) /* the imaginary part stays 0 */
+        type = type == TL_C128 ? TL_F64 : TL_F32;
 #define IS_WHOLE(name, number, c_type) [number] = (c_type)0.5 == 0,
 #define IS_SIGNED(name, number, c_type) [number] = (c_type)-1 < 1,
     static const bool whole[] = {TL_TYPES(IS_WHOLE)}, is_signed[] = {TL_TYPES(IS_SIGNED)};
@@ -112,8 +115,9 @@ static tl_status encode(tl_type type, double value, void *element)
 tl_status tl_field_fill(tl_field *field, double value)
 {
     enum { BUFFER_ELEMENTS = 1 << 17 };
-    char encoded[8];
+    char encoded[sizeof(tl_complex)] = {0};
     TL_TRY(tl_check_field(field, NULL, "the field"));
+    TL_TRY(tl_check_transferable(field));
     fenv_t callers;
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);
@@ -151,6 +155,8 @@ tl_scalar *tl_scalar_create(tl_context *context, double value)
     tl_scalar *scalar = (tl_scalar *)tl_field_create(context, TL_F64, (tl_shape){.x = 1});
     if (!scalar)
         return NULL;
+    scalar->field.unwritten = true;
+    scalar->field.initial = value;
     const tl_status status = context->backend->copy(
         context, (tl_copy){scalar->field.address, &value, sizeof value, sizeof value, sizeof value, 1});
     if (!tl_created(TL_FIELD_HANDLE, scalar, status))
@@ -166,6 +172,7 @@ void tl_scalar_destroy(tl_scalar *scalar)
 tl_status tl_scalar_set(tl_scalar *scalar, double value)
 {
     TL_TRY(tl_check_field(tl_scalar_field(scalar), NULL, "the scalar"));
+    scalar->field.unwritten = false;
     return tl_field_upload(&scalar->field, &value, sizeof value);
 }
 
@@ -179,6 +186,7 @@ double *tl_scalar_data(tl_scalar *scalar)
 {
     if (tl_check_field(tl_scalar_field(scalar), NULL, "the scalar") != TL_OK)
         return NULL;
+    scalar->field.unwritten = false;
     scalar->field.home = scalar->field.address;
     return scalar->field.address;
 }

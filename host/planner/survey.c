@@ -52,11 +52,16 @@ static tl_status note_item(tl_schedule *schedule, const tl_item *item)
                            tl_item_name(item), binding->loop->name);
         schedule->layouts.items[tl_number_of(schedule, binding->loop)].flag_is_shared = 1;
     }
-    if (item->kind != TL_ITEM_STEP || !schedule->tuning.makes_grids || schedule->tuning.compiled ||
-        tl_find_number(&schedule->numbers, item->step->module) >= 0)
+    return item->kind == TL_ITEM_STEP ? tl_note_module(schedule, item->step->module) : TL_OK;
+}
+
+tl_status tl_note_module(tl_schedule *schedule, const tl_module *module)
+{
+    if (!schedule->tuning.makes_grids || schedule->tuning.compiled ||
+        tl_find_number(&schedule->numbers, module) >= 0)
         return TL_OK;
-    TL_TRY(tl_give_number(&schedule->numbers, item->step->module, schedule->modules.count));
-    return TL_APPEND(schedule->modules, item->step->module);
+    TL_TRY(tl_give_number(&schedule->numbers, module, schedule->modules.count));
+    return TL_APPEND(schedule->modules, module);
 }
 
 /* tl_keep_sample() needs an odd number. */
@@ -81,13 +86,14 @@ static tl_status note_loop(tl_schedule *schedule, tl_loop *loop)
                              .depth = loop->depth,
                              .most_repeats = 1,
                              .period = 1,
-                             .value = loop->value ? loop->value->address : NULL,
-                             .reference = loop->reference ? loop->reference->address : NULL,
+                             .test_count = loop->test_count,
                              .history_slots = history_slots(loop),
                              .board = loop->board}));
     }
-    TL_TRY(note_field(schedule, loop->value));
-    TL_TRY(note_field(schedule, loop->reference));
+    for (int i = 0; i < 2 * loop->test_count; i++) {
+        TL_TRY(note_field(schedule, loop->tested[i]));
+        TL_LAST(schedule->layouts).tested[i] = loop->tested[i] ? loop->tested[i]->address : NULL;
+    }
     TL_TRY(note_field(schedule, loop->condition));
     for (int32_t i = 0; i < loop->items.count; i++) {
         const tl_item *item = &loop->items.items[i];

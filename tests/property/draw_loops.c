@@ -60,6 +60,7 @@ static tl_stop draw_stop(struct world *world, int64_t most, int *scalar)
     stop.check_every = draw(world, 5 * world->patience);
     stop.check_first = one_in(world, 5);
     stop.allow_failure = !one_in(world, 8);
+    stop.allow_cap = !stop.allow_failure && stop.check_every % 2 == 0;
     stop.atol = one_in(world, 2) ? 0.01 : 0;
     stop.rtol = one_in(world, 4) ? 0.3 : 0;
     stop.divergence = one_in(world, 8) ? 3 : 0;
@@ -70,6 +71,29 @@ static tl_stop draw_stop(struct world *world, int64_t most, int *scalar)
          stop.max_iterations, stop.check_every, stop.check_first, stop.allow_failure, stop.atol, stop.rtol,
          stop.divergence, number < SCALARS ? number : -1);
     return stop;
+}
+
+/* A second test has the first one's tolerances and no reference. */
+static void add_tests(struct world *world, tl_loop *loop, entry *added)
+{
+    tl_stop shared = added->stop;
+    shared.stagnation_checks = added->stop.stagnation_checks = draw(world, 3);
+    shared.stagnation_factor = added->stop.stagnation_factor = 0.5 * (double)draw(world, 3);
+    added->second = one_in(world, 2) ? -1 : (int)draw(world, SCALARS);
+    added->any = one_in(world, 2);
+    tell(world, "    stagnation %ld by %g, second scalar %d, any %d, cap allowed %d\n",
+         shared.stagnation_checks, shared.stagnation_factor, added->second, added->any, shared.allow_cap);
+    tl_scalar *first = world->scalars[added->scalars[0]];
+    if (added->second < 0) {
+        tl_loop_until(loop, first, shared);
+        return;
+    }
+    const tl_test tests[] = {
+        {first, shared.atol, shared.rtol, shared.reference, shared.divergence},
+        {world->scalars[added->second], shared.atol, shared.rtol, NULL, shared.divergence}};
+    shared.atol = shared.rtol = shared.divergence = 0;
+    shared.reference = NULL;
+    (added->any ? tl_loop_until_any : tl_loop_until_all)(loop, tests, 2, shared);
 }
 
 static void add_items(struct world *world, scope place);
@@ -94,7 +118,7 @@ static void fill_loop(struct world *world, scope place, tl_loop *loop)
         added.kind = UNTIL;
         added.scalars[0] = (int)scalar;
         added.stop = draw_stop(world, most, &added.scalars[1]);
-        tl_loop_until(loop, world->scalars[scalar], added.stop);
+        add_tests(world, loop, &added);
     } else {
         tell(world, "until the flag: ");
         added.kind = UNTIL_FLAG;
@@ -102,7 +126,8 @@ static void fill_loop(struct world *world, scope place, tl_loop *loop)
         tl_loop_until_flag(loop, (tl_stop){.max_iterations = stop.max_iterations,
                                            .check_every = stop.check_every,
                                            .check_first = stop.check_first,
-                                           .allow_failure = stop.allow_failure});
+                                           .allow_failure = stop.allow_failure,
+                                           .allow_cap = stop.allow_cap});
         place.flagged = loop;
     }
     record(world, added);
@@ -128,16 +153,19 @@ static tl_loop *draw_block(struct world *world, const scope *place)
     entry added = {.kind = kind == 1 ? EVERY : WHEN,
                    .holder = place->block,
                    .scalars = {(int)number},
-                   .number = 1 + number};
+                   .number = 1 + number * world->patience};
+    added.first = one_in(world, 2) ? added.number - 1 : draw(world, 7);
     tl_loop *block;
     if (kind == 0 && place->block == place->loops[place->loop_count - 1]) {
         tell(world, "before\n");
         added.kind = BEFORE;
         block = tl_loop_before(place->block);
+    } else if (kind == 1) {
+        tell(world, "every %ld from %ld\n", added.number, added.first);
+        block = tl_loop_every_from(place->block, added.number, added.first);
     } else {
-        tell(world, kind == 1 ? "every 1 + %ld\n" : "when scalar %ld\n", number);
-        block = kind == 1 ? tl_loop_every(place->block, 1 + number)
-                          : tl_loop_when(place->block, world->scalars[number]);
+        tell(world, "when scalar %ld\n", number);
+        block = tl_loop_when(place->block, world->scalars[number]);
     }
     added.self = block;
     record(world, added);
@@ -163,7 +191,8 @@ static void add_items(struct world *world, scope place)
             scope inside = place;
             inside.block = draw_block(world, &place);
             add_items(world, inside);
-        } else if (world->has[CALLS] && one_in(world, 7)) {
+        } else if (world->has[CALLS] &&
+                   one_in(world, place.block == place.loops[0] ? 7 * world->patience : 4)) {
             tell(world, "call\n");
             tl_loop_call(place.block, "call", host_call, world);
             record(world, (entry){.kind = CALL, .holder = place.block});
@@ -186,8 +215,8 @@ void world_build(struct world *world, tl_context *context, uint64_t seed, grid_s
     world->steps = next_random(&world->random);
     if (one_in(world, 3))
         world->steps &= next_random(&world->random);
-    world->patience = size == IN_TILES ? 3 : 1;
-    if (size == IN_TILES) {
+    world->patience = size >= IN_TILES ? 3 : 1;
+    if (size >= IN_TILES) {
         world->has[SWAPS] = world->has[FEW_FIELDS] = true;
         world->has[TWO_MODULES] = one_in(world, 2);
         world->has[NESTING] = world->has[ALIASES] = false;
@@ -196,13 +225,16 @@ void world_build(struct world *world, tl_context *context, uint64_t seed, grid_s
             world->has[*rare] = one_in(world, 3);
         world->steps = (STENCILS & world->steps & next_random(&world->random)) |
                        1U << (one_in(world, 2) ? STEP_smooth : STEP_lean);
+        world->steps |= one_in(world, 2) ? 1U << STEP_derive | 1U << STEP_drive : 0;
+        world->steps |= size == IN_SWEEPS && one_in(world, 4) ? 1U << STEP_probe : 0;
     }
     add_random_fields(world, size);
     copy_fields(world);
     world->expected.swappable = world->swappable;
     for (int i = 0; i < SCALARS; i++) {
         world->expected.scalars[i] = one_in(world, 2) ? 0 : random_fraction(&world->random);
-        world->scalars[i] = tl_scalar_create(context, world->expected.scalars[i]);
+        world->scalars[i] = tl_scalar_create(context, NAN);
+        tl_scalar_set(world->scalars[i], world->expected.scalars[i]); /* so that a first check may pass */
     }
     fill_loop(world, (scope){0}, tl_loop_create(context, "loop 0"));
 }
