@@ -94,11 +94,11 @@ static tl_obstacle keep_written(tl_halo_touches *all, const tl_body *body, bool 
 {
     int32_t kept = 0;
     for (const tl_halo_touch *next = all->items; next < all->items + all->count; next++) {
+        const tl_item *step = all->schedule->task_items.items[next->task];
         const tl_obstacle_kind found = check_touch(all, body, next);
         if (found)
-            return (tl_obstacle){found, .step = all->schedule->task_items.items[next->task],
-                                 .declaration = next->touch.declaration};
-        *has_table = *has_table || next->touch.anywhere;
+            return (tl_obstacle){found, .step = step, .declaration = next->touch.declaration};
+        *has_table = *has_table || step->step->declarations()[next->touch.declaration].kind == TL_KIND_TABLE;
         if (find_field(all->halo, next->field))
             all->items[kept++] = *next;
     }

@@ -4,19 +4,13 @@
 
 enum { MOST_REPEATS = 1024, LONGEST_PERIOD = 64 };
 
-bool tl_can_be_replayed(const tl_item *step)
-{
-    for (int i = 0; i < step->binding_count; i++) {
-        const tl_declaration *declaration = &step->step->declarations()[i];
-        if (declaration->type || tl_is_reduction(declaration->kind) || declaration->kind == TL_KIND_FLAG)
-            return false;
-    }
-    return tl_box_points(&step->box) == 1 && step->box.colour == TL_ALL_POINTS;
-}
-
 bool tl_is_scalar_group(const tl_schedule *schedule, int32_t group)
 {
-    return tl_can_be_replayed(schedule->task_items.items[schedule->groups.items[group].first_task]);
+    const tl_item *step = schedule->task_items.items[schedule->groups.items[group].first_task];
+    for (int i = 0; i < step->binding_count; i++)
+        if (step->step->declarations()[i].kind == TL_KIND_FLAG)
+            return false;
+    return tl_is_scalar_step(step);
 }
 
 const tl_op *tl_next_ordinary(const tl_schedule *schedule, const tl_op *op)

@@ -42,9 +42,7 @@ typedef struct tl_body {
     int64_t between_polls;               /* iterations */
 } tl_body;
 
-/* A step of one point that has only scalars and values, so that any thread can replay it on copies. */
-bool tl_can_be_replayed(const tl_item *step);
-/* Such a step shares its group with no other. */
+/* Whether the group is a scalar step that sets no flag, so that any thread can replay it on copies. */
 bool tl_is_scalar_group(const tl_schedule *schedule, int32_t group);
 /* The ordinary iteration's ops in turn, from the loop's TEST up to its NEXT. */
 const tl_op *tl_next_ordinary(const tl_schedule *schedule, const tl_op *op);

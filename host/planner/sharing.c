@@ -79,6 +79,9 @@ static tl_sharing word_declaration(tl_obstacle obstacle)
             "Step \"%.200s\" reads \"%.200s\", which is swapped in every iteration but which no step "
             "writes. Move that swap into a block of tl_loop_every(), or leave it out.",
             step, name);
+    if (TL_CHANGES_GRID(declaration->kind))
+        return alone("Step \"%.200s\" reads \"%.200s\", which the loop writes, on another grid. " RARELY,
+                     step, name);
     switch (declaration->kind) {
     case TL_KIND_FLAG:
         return alone("Step \"%.200s\" may set the stop flag in every iteration. Move it into a block of "

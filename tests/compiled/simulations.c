@@ -11,6 +11,7 @@ enum { MOST_PARTS = 8 };
 typedef struct part {
     tl_loop *loop;
     tl_shape shape;
+    tl_box interior;
     tl_field *u, *next;
     tl_scalar *time, *amplitude, *most, *sum, *seen;
 } part;
@@ -22,13 +23,23 @@ typedef struct simulation {
     int count;
 } simulation;
 
-static const part *add_part(simulation *all, tl_shape shape, int64_t iterations)
+static tl_field *random_field(tl_context *context, tl_shape shape, tl_edges edges, uint64_t seed)
 {
+    tl_field *field = tl_field_create_with_edges(context, TL_F64, shape, edges);
+    CHECK_OK(tl_field_upload(field, random_array(elements_of(shape), seed), bytes_of(field)));
+    return field;
+}
+
+/* The faces of periodic fields are the planner's to copy. */
+static const part *add_part(simulation *all, tl_shape shape, bool periodic, int64_t iterations)
+{
+    const tl_edges edges = {.periodic = {periodic, periodic, periodic && shape.z > 1}};
     part *added = &all->parts[all->count++];
     *added = (part){.loop = tl_loop_nest(all->loop, "part"),
                     .shape = shape,
-                    .u = field_from(all->context, shape, random_array(elements_of(shape), 1)),
-                    .next = field_from(all->context, shape, random_array(elements_of(shape), 2))};
+                    .u = random_field(all->context, shape, edges, 1),
+                    .next = random_field(all->context, shape, edges, 2)};
+    added->interior = tl_box_of(added->u, !periodic);
     tl_scalar **scalars[] = {&added->time, &added->amplitude, &added->most, &added->sum, &added->seen};
     for (size_t i = 0; i < COUNT_OF(scalars); i++)
         *scalars[i] = tl_loop_scalar(all->loop, 1);
@@ -49,9 +60,8 @@ static void add_force(const part *own)
 
 static void add_stream(const part *own)
 {
-    TL_ADD_STEP(own->loop, stream, tl_box_of(own->u, 1), .u = own->u, .next = own->next,
-                .amplitude = own->amplitude, .components = (int)own->shape.components, .z = own->shape.z > 1,
-                .most = own->most);
+    TL_ADD_STEP(own->loop, stream, own->interior, .u = own->u, .next = own->next, .amplitude = own->amplitude,
+                .components = (int)own->shape.components, .z = own->shape.z > 1, .most = own->most);
 }
 
 /* It reads a reduction and the time, and changes a scalar that the launch replays. */
@@ -84,24 +94,6 @@ static void add_faces(const part *own, tl_field *field, int axis, bool in_one_st
     }
     TL_ADD_STEP(own->loop, copy, box, .from = last, .to = field);
     TL_ADD_STEP(own->loop, copy, box, .from = first, .to = above);
-}
-
-/* A copy for each face, edge and corner, which all read the interior. */
-static void add_regions(const part *own)
-{
-    const tl_box whole = tl_box_of(own->u, 0);
-    for (int region = 1; region < (own->shape.z > 1 ? 27 : 9); region++) {
-        tl_view from = {0}, to = {0};
-        tl_box box = TL_ONE_POINT;
-        for (int axis = 0, sides = region; axis < 3 && whole.end[axis] > 1; axis++, sides /= 3) {
-            const int64_t size = whole.end[axis];
-            from.origin[axis] = sides % 3 == 1 ? size - 2 : 1;
-            to.origin[axis] = sides % 3 == 0 ? 1 : sides % 3 == 1 ? 0 : size - 1;
-            box.end[axis] = sides % 3 == 0 ? size - 2 : 1;
-        }
-        TL_ADD_STEP(own->loop, copy, box, .from = tl_loop_view(own->loop, own->u, from),
-                    .to = tl_loop_view(own->loop, own->u, to));
-    }
 }
 
 static void check_part(const part *actual, const part *expected)
@@ -149,7 +141,7 @@ static const tl_shape plane = {.x = 101, .y = 53, .components = 1};
 
 static void build_with_scalar_steps(simulation *all)
 {
-    const part *own = add_part(all, plane, 29);
+    const part *own = add_part(all, plane, false, 29);
     add_rare_block(own, 17, 0);
     add_force(own);
     add_stream(own);
@@ -157,7 +149,7 @@ static void build_with_scalar_steps(simulation *all)
     tl_loop_swap(own->loop, own->u, own->next);
 
     /* Blocks keep these scalar steps out of the launch's own run of steps. */
-    own = add_part(all, plane, 29);
+    own = add_part(all, plane, false, 29);
     add_force(own);
     add_rare_block(own, 19, 3);
     add_stream(own);
@@ -167,7 +159,7 @@ static void build_with_scalar_steps(simulation *all)
 
     /* Points on their own: of all colours, and of each in turn. */
     for (int coloured = 0; coloured < 2; coloured++) {
-        own = add_part(all, plane, 29);
+        own = add_part(all, plane, false, 29);
         add_force(own);
         for (int colour = coloured; colour <= 2 * coloured; colour++)
             TL_ADD_STEP(own->loop, divide, tl_box_colour(tl_box_of(own->u, 0), (tl_colour)colour),
@@ -188,7 +180,7 @@ SCENARIO(each_iteration_of_a_launch_has_its_own_scalars, ON_DEVICE_DRIVEN)
 
 static void build_with_faces(simulation *all)
 {
-    const part *own = add_part(all, plane, 29);
+    const part *own = add_part(all, plane, false, 29);
     add_force(own);
     add_stream(own);
     tl_loop_swap(own->loop, own->u, own->next);
@@ -200,24 +192,22 @@ static void build_with_faces(simulation *all)
     add_rare_block(own, 17, 16);
 
     /* A table keeps the margins in which every point is right. */
-    own = add_part(all, plane, 15);
-    add_regions(own);
+    own = add_part(all, plane, true, 15);
     add_stream(own);
-    TL_ADD_STEP(own->loop, look_up, tl_box_of(own->u, 1), .u = own->next, .table = all->parts[0].u);
+    TL_ADD_STEP(own->loop, look_up, own->interior, .u = own->next, .table = all->parts[0].u);
     tl_loop_swap(own->loop, own->u, own->next);
 
     /* The cores of the first are wide enough to have points that no neighbour reads. */
     const tl_shape shapes[] = {{.x = 211, .y = 241, .components = 1}, {.x = 67, .y = 41, .components = 9}};
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
-        own = add_part(all, shapes[i], 9);
+        own = add_part(all, shapes[i], false, 9);
         add_stream(own);
         for (int axis = 0; axis < 2; axis++)
             add_faces(own, own->next, axis, true);
         tl_loop_swap(own->loop, own->u, own->next);
     }
 
-    own = add_part(all, (tl_shape){.x = 19, .y = 17, .z = 13, .components = 1}, 7);
-    add_regions(own);
+    own = add_part(all, (tl_shape){.x = 19, .y = 17, .z = 13, .components = 1}, true, 7);
     add_stream(own);
     tl_loop_swap(own->loop, own->u, own->next);
 }
