@@ -178,6 +178,15 @@ SCENARIO(each_iteration_of_a_launch_has_its_own_scalars, ON_DEVICE_DRIVEN)
     check_against_serial(context, 2, build_with_scalar_steps);
 }
 
+static void add_doubly_periodic(simulation *all, tl_shape shape)
+{
+    const part *own = add_part(all, shape, false, 9);
+    add_stream(own);
+    for (int axis = 0; axis < 2; axis++)
+        add_faces(own, own->next, axis, true);
+    tl_loop_swap(own->loop, own->u, own->next);
+}
+
 static void build_with_faces(simulation *all)
 {
     const part *own = add_part(all, plane, false, 29);
@@ -197,23 +206,25 @@ static void build_with_faces(simulation *all)
     TL_ADD_STEP(own->loop, look_up, own->interior, .u = own->next, .table = all->parts[0].u);
     tl_loop_swap(own->loop, own->u, own->next);
 
-    /* The cores of the first are wide enough to have points that no neighbour reads. */
-    const tl_shape shapes[] = {{.x = 211, .y = 241, .components = 1}, {.x = 67, .y = 41, .components = 9}};
-    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
-        own = add_part(all, shapes[i], false, 9);
-        add_stream(own);
-        for (int axis = 0; axis < 2; axis++)
-            add_faces(own, own->next, axis, true);
-        tl_loop_swap(own->loop, own->u, own->next);
-    }
+    add_doubly_periodic(all, (tl_shape){.x = 67, .y = 41, .components = 9});
 
     own = add_part(all, (tl_shape){.x = 19, .y = 17, .z = 13, .components = 1}, true, 7);
     add_stream(own);
     tl_loop_swap(own->loop, own->u, own->next);
 }
 
-/* This card has a block for each tile, so on persistent the cores stay on chip from round to round. */
-SCENARIO(tiles_reach_across_periodic_faces, ON_CDP | ON_PERSISTENT)
+SCENARIO(tiles_reach_across_periodic_faces, ON_CDP)
 {
     check_against_serial(context, 16, build_with_faces);
+}
+
+static void build_with_wide_cores(simulation *all)
+{
+    add_doubly_periodic(all, (tl_shape){.x = 211, .y = 241, .components = 1});
+}
+
+/* This card has a block for each tile, and their cores have points that no neighbour reads. */
+SCENARIO(cores_that_stay_on_chip_hand_their_rims_across_a_seam, ON_PERSISTENT)
+{
+    check_against_serial(context, 16, build_with_wide_cores);
 }
