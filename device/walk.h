@@ -93,8 +93,9 @@ TL_INLINE void tl_catch_up(const tl_program *program, const tl_op *op)
     tl_frame *frame = &program->state->frame;
     tl_count_iterations(program, op->loop, frame->repeats - 1);
     for (int32_t turns = (frame->repeats - 1) % program->loops[op->loop].period; turns > 0; turns--)
-        for (const tl_op *swap = op; (swap = tl_past_rare(program->ops, swap))->kind == TL_OP_SWAP; swap++)
-            tl_swap_slots(frame, swap->swapped[0], swap->swapped[1]);
+        for (const tl_op *swap = op; (swap = tl_past_rare(program->ops, swap))->kind != TL_OP_NEXT; swap++)
+            if (swap->kind == TL_OP_SWAP)
+                tl_swap_slots(frame, swap->swapped[0], swap->swapped[1]);
     frame->repeats = 1;
 }
 

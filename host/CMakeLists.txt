@@ -10,12 +10,12 @@ tl_add_library(tailloop_core
         handles/add_kernel.c handles/add_named.c handles/add_step.c handles/belongings.c handles/box.c handles/edges.c
         handles/field.c handles/loop.c handles/progress.c handles/reduce.c handles/replica.c handles/rule.c
         handles/transfer.c handles/unwritten.c
-        planner/access.c planner/ahead.c planner/areas.c planner/batch.c planner/emit.c planner/explain.c
-        planner/halo.c planner/lazy.c planner/lower.c planner/nodes.c planner/outline.c planner/passes.c
-        planner/place.c planner/rehearsal.c planner/repeats.c planner/shadows.c planner/survey.c planner/tiling.c
-        planner/wording.c planner/wraps.c
+        planner/access.c planner/ahead.c planner/areas.c planner/batch.c planner/body.c planner/emit.c
+        planner/explain.c planner/halo.c planner/lazy.c planner/lower.c planner/nodes.c planner/outline.c
+        planner/passes.c planner/place.c planner/rehearsal.c planner/repeats.c planner/rings.c planner/shadows.c
+        planner/sharing.c planner/survey.c planner/tiling.c planner/wording.c planner/wraps.c
         compiler/cache.c compiler/cases.c compiler/cc.c compiler/disk.c compiler/fusion.c compiler/generate.c
-        compiler/lines.c compiler/operands.c compiler/point.c compiler/policy.c compiler/sources.c
+        compiler/lines.c compiler/operands.c compiler/point.c compiler/policy.c compiler/replay.c compiler/sources.c
         compiler/sprints.c compiler/target_cpu.c compiler/target_gpu.c compiler/target_halo.c compiler/text_steps.c
         compiler/units.c library_files.c
         engines/backlog.c engines/cpu.c engines/cpu_code.c engines/cpu_memory.c engines/cpu_walk.c

@@ -97,7 +97,11 @@ bool tl_holds_all_writes(const tl_schedule *schedule, const tl_tasks *tasks);
 /* What a point (x, y, z) does that lies in the boxes of these tasks. */
 void tl_write_point(tl_generator *writer, const tl_fusion *fusion, const tl_tasks *tasks);
 
-/* Divides a group into fusions, and writes their functions. */
+/* The call of one of those tasks' bodies. `repeat` counts the launch's iterations. */
+void tl_call_body(tl_generator *writer, const tl_tasks *tasks, int32_t task, const char *repeat);
+
+/* Divides a group into fusions. The second also writes their functions. */
+void tl_find_fusions(const tl_generator *writer, int32_t group, tl_fusions *fusions);
 void tl_write_fusions(tl_generator *writer, int32_t group, tl_fusions *fusions);
 /* For the code around a call, where `at`, `row`, `live` and `repeat` are in scope. */
 void tl_declare_field(tl_generator *writer, int32_t field);

@@ -132,6 +132,8 @@ tl_phrase tl_element_of(const tl_generator *writer, const tl_use *use, bool stri
         pitch = !held ? view->root->stride[axis] : axis ? pitch * tl_span_of(&held->area, axis - 1) : 1;
         stride[axis] = axis < 3 ? pitch * view->step[axis] : pitch;
         first += axis < 3 ? pitch * view->origin[axis] : 0;
+        if (held && axis < 3)
+            first -= pitch * tl_lap_of_view(tl_halo_of(writer->schedule, writer->op), view, axis);
         if (axis < 3 && tl_takes_offsets(kind) && view->root->size[axis] > 1)
             add_term(&index, stride[axis] * (kind == TL_KIND_READ_FINE ? 2 : 1),
                      kind == TL_KIND_READ_COARSE ? halves[axis] : axes[axis]);

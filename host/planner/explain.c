@@ -67,7 +67,7 @@ static tl_sharing sharing_of(tl_ledger *ledger, int32_t loop)
     if (!tuning->fuses)
         return (tl_sharing){1, "each item runs by itself, as on the reference engines and with no_fusion"};
     if (tuning->makes_grids)
-        return (tl_sharing){ledger->schedule->layouts.items[loop].most_repeats, ""};
+        return tl_sharing_on_gpu(ledger->schedule, loop);
     tl_rehearse(ledger, loop, &found);
     return found;
 }

@@ -71,12 +71,13 @@ typedef struct tl_halo_field {
     tl_area area;
 } tl_halo_field;
 
-enum { TL_HALO_FIELDS = 12, TL_HALO_GROUPS = 24, TL_MOST_SHADOWS = 32 };
+enum { TL_HALO_FIELDS = 12, TL_HALO_GROUPS = 64, TL_MOST_SHADOWS = 32 };
 
 typedef struct tl_halo {
     int32_t first_group, group_count, field_count;
     int32_t depth; /* iterations between a load and a store */
     int64_t tiles[3];
+    int64_t ring[3]; /* the length of an axis whose ends are joined (rings.h), or 0 */
     tl_area growth; /* an iteration's groups have these further margins for each one that follows it */
     tl_area groups[TL_HALO_GROUPS];
     tl_halo_field fields[TL_HALO_FIELDS];
@@ -212,6 +213,17 @@ static inline int64_t tl_span_of(const tl_area *area, int axis)
     return area->below[axis] + area->size[axis] + area->above[axis];
 }
 
+static inline bool tl_has_ring(const tl_halo *halo)
+{
+    return halo->ring[0] || halo->ring[1] || halo->ring[2];
+}
+
+/* On chip, a view that begins in the upper half of a ring begins so much lower. */
+static inline int64_t tl_lap_of_view(const tl_halo *halo, const tl_field *view, int axis)
+{
+    return 2 * view->origin[axis] > halo->ring[axis] ? halo->ring[axis] : 0;
+}
+
 /* Whether an op is the launch that its loop may repeat. */
 static inline bool tl_repeats(const tl_schedule *schedule, const tl_op *op)
 {
@@ -244,6 +256,9 @@ int64_t tl_chip_bytes(const tl_schedule *schedule, const tl_halo_field *held);
 tl_box tl_hull(const tl_box *a, const tl_box *b);
 /* Enough whole warps for one block to run these stages. */
 uint32_t tl_threads_for(const tl_schedule *schedule, int32_t first_stage, int32_t count);
+
+/* How many iterations of a loop one launch does and, where that is one, why and what to change. */
+tl_sharing tl_sharing_on_gpu(const tl_schedule *schedule, int32_t loop);
 
 /* The schedule is the caller's to free, also after a failure. */
 tl_status tl_make_schedule(tl_loop *loop, tl_tuning tuning, tl_schedule **made);

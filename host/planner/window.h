@@ -94,14 +94,8 @@ void tl_find_steps_ahead(tl_schedule *schedule);
 tl_status tl_prepare_sweeps(tl_schedule *schedule);
 tl_status tl_add_passes(tl_schedule *schedule);
 
-/* Finds the margins of a halo whose groups are set, and leaves in each area's size its ratio to the others.
- * If the launch is to repeat, `permutation` is what the swaps of an iteration do. False if it cannot be. */
-bool tl_find_areas(const tl_schedule *schedule, const uint8_t *permutation, tl_halo *halo);
 /* Joins wide launches from op `first` on, where tiles with halos are expected to be faster. */
 tl_status tl_join_launches(tl_schedule *schedule, int32_t first);
-/* Gives the launch a halo for up to `most` iterations, and a multiple of `period`, if that is faster. */
-tl_status tl_deepen_launch(tl_schedule *schedule, tl_op *launch, const uint8_t *permutation, int32_t period,
-                           int64_t most);
 /* False if they are too many. */
 bool tl_list_shadowed(const tl_schedule *schedule, tl_shadowed *shadowed);
 /* Completes the ops and reductions of the halos, in a schedule that has their shadows. */
