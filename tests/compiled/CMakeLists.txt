@@ -1,12 +1,13 @@
 include(../shim/Scenarios.cmake)
 
+include_directories(../../host ../../device)
 tl_add_scenarios(compiled
     ENGINES cdp graph persistent host cpu serial
     HEAVY graph/choosing.* graph/modules.* graph/tiles.* persistent/modules.* persistent/solvers.*
         graph/simulations.* persistent/simulations.*
-    SOURCES changing.c choosing.c modules.c sharing.c simulations.c solvers.c sprints.c text.c tiles.c
+    SOURCES changing.c choosing.c modules.c simulations.c solvers.c sprints.c text.c tiles.c
+    RUNTIME sharing.c
     STEPS first_steps.h second_steps.h tiles_steps.h)
-target_include_directories(compiled_tests_objects PRIVATE ../../host ../../device)
 # One define reaches the steps as a definition, and one as a bare option.
 foreach(target compiled_tests_objects compiled_tests compiled_tests_model)
     target_compile_definitions(${target} PRIVATE FIRST_GAIN=3)
