@@ -33,7 +33,7 @@ void record(struct world *world, entry added)
     longer[expected->entry_count++] = added;
 }
 
-/* Reads and changes a swapped field and the scalars. */
+/* Reads and changes a swapped field and the scalars. Its two corners make any ghosts stale. */
 static int host_call(const tl_call *call)
 {
     struct world *world = call->user;
@@ -44,7 +44,7 @@ static int host_call(const tl_call *call)
     for (int i = 0; worked && i < SCALARS; i++)
         world->seen_by_calls =
             churn(world->seen_by_calls + (double)call->iteration, value_of(world->scalars[i]) + *middle);
-    *middle = world->seen_by_calls;
+    *middle = values[0] = values[bytes / sizeof *values - 1] = world->seen_by_calls;
     worked = worked && CHECK_OK(tl_field_upload(field, values, bytes)) &&
              CHECK_OK(tl_scalar_set(world->scalars[world->calls % SCALARS], *middle));
     free(values);
@@ -140,8 +140,12 @@ static void fill_loop(struct world *world, scope place, tl_loop *loop)
 
 static void add_swap(struct world *world, tl_loop *block)
 {
-    const int64_t first = draw(world, world->swappable);
-    const int64_t second = (first + 1 + draw(world, world->swappable - 1)) % world->swappable;
+    int64_t first = draw(world, world->swappable);
+    int64_t second = (first + 1 + draw(world, world->swappable - 1)) % world->swappable;
+    if (world->has[COMPLEX] && one_in(world, 2)) {
+        first = world->first_complex + 2 * draw(world, 2);
+        second = first + 1;
+    }
     tell(world, "swap %ld %ld\n", first, second);
     tl_loop_swap(block, world->fields[first].handle, world->fields[second].handle);
     record(world, (entry){.kind = SWAP, .holder = block, .fields = {(int)first, (int)second}});
@@ -182,7 +186,6 @@ static void add_items(struct world *world, scope place)
         tell(world, "%*s", 4 * place.depth, "");
         if (world->has[SWAPS] && one_in(world, items == 1 ? 2 : 5)) {
             add_swap(world, place.block);
-
         } else if (world->has[NESTING] && may_deepen && world->loop_count < MOST_LOOPS && one_in(world, 5)) {
             char name[16];
             snprintf(name, sizeof name, "loop %d", world->loop_count);
@@ -196,6 +199,8 @@ static void add_items(struct world *world, scope place)
             tell(world, "call\n");
             tl_loop_call(place.block, "call", host_call, world);
             record(world, (entry){.kind = CALL, .holder = place.block});
+        } else if (world->has[PROFILES] && one_in(world, 5)) {
+            add_random_profile(world, place.block);
         } else {
             add_random_step(world, &place, false);
         }
@@ -207,11 +212,23 @@ enum {
                1 << STEP_exchange | 1 << STEP_diffuse
 };
 
-void world_build(struct world *world, tl_context *context, uint64_t seed, grid_size size, FILE *story)
+static int64_t rarity_of(feature kind)
+{
+    if (kind == COMPLEX)
+        return 6;
+    return kind == CALLS || kind == TWO_MODULES || kind == ALIASES || kind == PROFILES ? 4
+           : kind == PERIODIC                                                          ? 3
+                                                                                       : 2;
+}
+
+void world_build(struct world *world, tl_context *context, uint64_t seed, grid_size size, bool library_steps,
+                 FILE *story)
 {
     *world = (struct world){.context = context, .random = next_random(&seed), .story = story, .bias = 0.25};
-    for (int kind = 0; kind < FEATURES; kind++)
-        world->has[kind] = one_in(world, kind == CALLS || kind == TWO_MODULES || kind == ALIASES ? 4 : 2);
+    for (feature kind = 0; kind < FEATURES; kind++)
+        world->has[kind] = one_in(world, rarity_of(kind));
+    if (!library_steps)
+        world->has[PERIODIC] = world->has[PROFILES] = false;
     world->steps = next_random(&world->random);
     if (one_in(world, 3))
         world->steps &= next_random(&world->random);
@@ -227,7 +244,9 @@ void world_build(struct world *world, tl_context *context, uint64_t seed, grid_s
                        1U << (one_in(world, 2) ? STEP_smooth : STEP_lean);
         world->steps |= one_in(world, 2) ? 1U << STEP_derive | 1U << STEP_drive : 0;
         world->steps |= size == IN_SWEEPS && one_in(world, 4) ? 1U << STEP_probe : 0;
+        world->steps |= one_in(world, 6) ? 1U << STEP_regrid : 0;
     }
+    world->steps |= world->has[PROFILES] ? 1U << STEP_gather : 0;
     add_random_fields(world, size);
     copy_fields(world);
     world->expected.swappable = world->swappable;

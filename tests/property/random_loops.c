@@ -81,6 +81,7 @@ static bool same_results(tl_loop *loop, const tl_result *expected)
 static bool is_as_expected(const struct world *world)
 {
     const reference *expected = &world->expected;
+    accept_ghosts(world);
     bool same = CHECK_EQUAL(world->calls, expected->calls) &&
                 CHECK_SAME(world->seen_by_calls, expected->seen_by_calls);
     for (int i = 0; same && i < world->field_count; i++) {
@@ -118,13 +119,13 @@ static bool agrees_with_reference(struct world *world, const tl_options *options
     return same;
 }
 
-static void describe_failure(tl_context *context, uint64_t seed, grid_size size)
+static void describe_failure(tl_context *context, uint64_t seed, grid_size size, bool library_steps)
 {
     char *text = NULL;
     size_t length = 0;
     FILE *story = open_memstream(&text, &length);
     struct world again;
-    world_build(&again, context, seed, size, story);
+    world_build(&again, context, seed, size, library_steps, story);
     fclose(story);
     const char *plan = tl_plan_explain(again.loops[0], TL_FORMAT_TEXT);
     shim_fail(HERE, "%s\n%s", text, plan ? plan : tl_error());
@@ -132,7 +133,33 @@ static void describe_failure(tl_context *context, uint64_t seed, grid_size size)
     world_free(&again);
 }
 
-static int plans_with_halos;
+static int plans_with_halos, loops_that_met[SIGHTS];
+
+/* A change to the draws must not lose a feature unnoticed. A run on other seeds promises nothing. */
+static void check_coverage(sight first, sight last)
+{
+    static const char *const names[SIGHTS] = {[SCALAR_STEP] = "a scalar step",
+                                              [RARE_BLOCK] = "a rare block",
+                                              [HOST_CALL] = "a host call",
+                                              [COMPLEX_STEP] = "complex fields",
+                                              [OTHER_GRID] = "a read of another grid",
+                                              [BOTH_FACES] = "a copy of both faces",
+                                              [SEAM] = "a read across a periodic seam",
+                                              [AXIS_REDUCTION] = "a reduction along an axis"};
+    const bool by_default = !getenv("TAILLOOP_PROPERTY_SEED") && !getenv("TAILLOOP_PROPERTY_LOOPS") &&
+                            !getenv("TAILLOOP_PROPERTY_LARGE") && !getenv("TAILLOOP_PROPERTY_COMPILED");
+    for (sight met = 0; met < SIGHTS; met++) {
+        printf("%d loops ran %s\n", loops_that_met[met], names[met]);
+        if (by_default && met >= first && met <= last && loops_that_met[met] == 0)
+            shim_fail(HERE, "no loop ran %s: make it likelier, or draw more loops", names[met]);
+    }
+}
+
+static void forget_counts(void)
+{
+    plans_with_halos = 0;
+    memset(loops_that_met, 0, sizeof loops_that_met);
+}
 
 static bool check_loop(tl_engine engine, uint64_t seed, grid_size size, tl_compile compile)
 {
@@ -154,12 +181,16 @@ static bool check_loop(tl_engine engine, uint64_t seed, grid_size size, tl_compi
     tl_context *tested = tl_context_create(options);
     unsetenv("TAILLOOP_SMALL_ROUNDS");
     struct world world;
-    world_build(&world, tested, seed, size, NULL);
+    /* The persistent engine compiles any plan with the library's own steps, which takes seconds. */
+    const bool library_steps = engine != TL_ENGINE_PERSISTENT || compile || seed % 400 == 0;
+    world_build(&world, tested, seed, size, library_steps, NULL);
     const bool agrees = agrees_with_reference(&world, &options, seed);
     if (!agrees)
-        describe_failure(tested, seed, size);
+        describe_failure(tested, seed, size, library_steps);
     else if (compile == TL_COMPILE_ALWAYS)
         plans_with_halos += strstr(tl_plan_explain(world.loops[0], TL_FORMAT_TEXT), "with halos") != NULL;
+    for (sight met = 0; met < SIGHTS; met++)
+        loops_that_met[met] += world.expected.met[met];
     tl_context_destroy(tested);
     world_free(&world);
     return agrees;
@@ -170,9 +201,12 @@ static void check_loops(tl_context *context, grid_size size, uint64_t stride)
 {
     const uint64_t first = (uint64_t)setting("TAILLOOP_PROPERTY_SEED", 1);
     const uint64_t end = first + (uint64_t)setting("TAILLOOP_PROPERTY_LOOPS", 1000);
-    for (uint64_t seed = first;
-         seed < end && check_loop(info_of(context).engine, seed, size, TL_COMPILE_NEVER);)
-        seed += stride;
+    const tl_engine engine = info_of(context).engine;
+    forget_counts();
+    for (uint64_t seed = first; seed < end; seed += stride)
+        if (!check_loop(engine, seed, size, TL_COMPILE_NEVER))
+            return;
+    check_coverage(SCALAR_STEP, engine == TL_ENGINE_PERSISTENT ? BOTH_FACES : AXIS_REDUCTION);
 }
 
 SCENARIO(within_one_block, ON_ALL)
@@ -203,12 +237,13 @@ SCENARIO(when_compiled, ON_PLANNED)
     const tl_context_info info = info_of(context);
     const uint64_t first = (uint64_t)setting("TAILLOOP_PROPERTY_SEED", 100000 * (int64_t)info.engine);
     const uint64_t end = first + (uint64_t)setting("TAILLOOP_PROPERTY_COMPILED", info.on_gpu ? 10 : 24);
-    plans_with_halos = 0;
+    forget_counts();
     for (uint64_t seed = first; seed < end; seed++)
         if (!check_loop(info.engine, seed,
                         info.on_gpu ? on_gpu[seed % COUNT_OF(on_gpu)] : on_cpu[seed % COUNT_OF(on_cpu)],
                         TL_COMPILE_ALWAYS))
             return;
     printf("%d of %d plans had halos\n", plans_with_halos, (int)(end - first));
+    check_coverage(SEAM, AXIS_REDUCTION);
     CHECK(plans_with_halos > 0 || !info.on_gpu || end - first < 10);
 }

@@ -76,6 +76,39 @@ TL_STEP(exchange, TL_UPDATE(double, out), TL_UPDATE(float, narrow))
     TL_AT(out) = value;
 }
 
+/* Two copies of a face in one, so that one of its writes lies far from the other. */
+TL_STEP(join, TL_WRITE(double, out), TL_READ(double, in, 0), TL_WRITE(double, far_out),
+        TL_READ(double, far_in, 0), TL_VALUE(layout, at))
+{
+    TL_AT(out) = churn(TL_AT(in), at.salt);
+    TL_AT(far_out) = churn(at.salt, TL_AT(far_in));
+}
+
+TL_STEP(regrid, TL_UPDATE(double, out), TL_READ_FINE(double, fine, -1, 1),
+        TL_READ_COARSE(double, coarse, 0, 1), TL_VALUE(layout, at))
+{
+    TL_AT(out) = churn(TL_AT(out) + TL_AT(fine, -at.x, -at.y, -at.z) + 0.9 * TL_AT(fine, at.x, at.y, at.z),
+                       TL_AT(coarse) + 0.8 * TL_AT(coarse, at.x, at.y, at.z));
+}
+
+#define COMPLEX_FACES(u)                                             \
+    tl_cadd(tl_cadd(tl_cmul(TL_AT(u, -at.x), TL_AT(u, 0, at.y)),     \
+                    tl_cmul(TL_AT(u, at.x), TL_AT(u, 0, 0, -at.z))), \
+            tl_cmul(TL_AT(u, 0, -at.y), TL_AT(u, 0, 0, at.z, at.components - 1)))
+
+TL_STEP(twist, TL_UPDATE(tl_complex, out), TL_WRITE(tl_complexf, narrow_out), TL_READ(tl_complex, in, 1),
+        TL_READ(tl_complexf, narrow_in, 1), TL_READ(double, real, 0), TL_VALUE(layout, at), TL_SUM(sum))
+{
+    const tl_complex wide = tl_cmul(TL_AT(out), COMPLEX_FACES(in));
+    const tl_complexf narrow = COMPLEX_FACES(narrow_in);
+    const tl_complex value = {churn(wide.re, (double)narrow.im),
+                              churn(wide.im + TL_AT(real), (double)narrow.re)};
+    const tl_complexf narrowed = {(float)value.im, (float)value.re};
+    TL_AT(out) = value;
+    TL_AT(narrow_out) = narrowed;
+    TL_REDUCE(sum, value.re - value.im);
+}
+
 /* Often zero, so that conditions go both ways. */
 TL_STEP(derive, TL_SCALAR_UPDATE(out), TL_SCALAR(in), TL_ITERATION(n))
 {
@@ -93,7 +126,8 @@ TL_STEP(halt, TL_STOP_FLAG(flag), TL_SCALAR(in), TL_ITERATION(n))
         *flag = 1;
 }
 
-TL_MODULE(random_first, blend, smooth, lean, drive, measure, gather, mirror, exchange, derive, probe, halt);
+TL_MODULE(random_first, blend, smooth, lean, drive, measure, gather, mirror, exchange, join, regrid, twist,
+          derive, probe, halt);
 
 TL_STEP(diffuse, TL_UPDATE(double, out), TL_READ(double, in, 1), TL_VALUE(layout, at), TL_SUM(sum))
 {

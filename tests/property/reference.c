@@ -2,6 +2,8 @@
 #include "reference.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 entry *reference_loop(const reference *state, const tl_loop *name)
 {
@@ -26,14 +28,15 @@ void *reference_element(const reference_field *field, int64_t n)
 
 static void swap(const reference_field *first, const reference_field *second)
 {
+    const size_t bytes = (size_t)first->size[0] * first->element;
+    void *kept = malloc(bytes);
     for (int64_t n = 0; n < reference_count(first); n += first->size[0]) {
-        double *one = reference_element(first, n), *other = reference_element(second, n);
-        for (int64_t x = 0; x < first->size[0]; x++) {
-            const double kept = one[x];
-            one[x] = other[x];
-            other[x] = kept;
-        }
+        void *one = reference_element(first, n), *other = reference_element(second, n);
+        memcpy(kept, one, bytes);
+        memcpy(one, other, bytes);
+        memcpy(other, kept, bytes);
     }
+    free(kept);
 }
 
 /* What host_call() in draw_loops.c does. */
@@ -43,7 +46,9 @@ static void call(reference *state, int64_t iteration)
     double *middle = reference_element(field, reference_count(field) / 2);
     for (int i = 0; i < SCALARS; i++)
         state->seen_by_calls = churn(state->seen_by_calls + (double)iteration, state->scalars[i] + *middle);
-    *middle = state->scalars[state->calls++ % SCALARS] = state->seen_by_calls;
+    double *first = reference_element(field, 0), *last = reference_element(field, reference_count(field) - 1);
+    *middle = *first = *last = state->scalars[state->calls++ % SCALARS] = state->seen_by_calls;
+    state->met[HOST_CALL] = true;
 }
 
 typedef struct memory {
@@ -101,11 +106,14 @@ static tl_reason run_loop(reference *state, entry *loop);
 static tl_reason run_items(reference *state, const entry *holder, int64_t iteration, bool on_entry)
 {
     tl_reason failure = TL_NOT_STOPPED;
+    state->met[RARE_BLOCK] |= holder->kind == EVERY && holder->number > 1;
     for (entry *item = state->entries; item < state->entries + state->entry_count && !failure; item++) {
         if (item->holder != holder->self || (item->kind == BEFORE) != on_entry)
             continue;
         if (item->kind == STEP)
             reference_step(state, item);
+        else if (item->kind == PROFILE)
+            reference_profile(state, item);
         else if (item->kind == SWAP)
             swap(&state->fields[item->fields[0]], &state->fields[item->fields[1]]);
         else if (item->kind == CALL)

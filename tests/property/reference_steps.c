@@ -1,22 +1,48 @@
-/* Steps as plain functions of one point, and the reduction tree of docs/steps.md. */
+/* Steps as plain functions of one point, the reduction tree of docs/steps.md, and the reductions along axes
+ * of docs/grids.md. A periodic field has no ghosts here: its indices wrap. */
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
+#include <tailloop/types.h>
 
 typedef struct point {
     int64_t x, y, z;
 } point;
 
 typedef struct operand {
-    char *origin;
-    int64_t stride[4];
+    void *data;
+    int64_t origin[3], step[3]; /* of its view */
+    const int64_t *size, *stride;
+    bool *wrapped;
 } operand;
+
+/* Only a periodic field is ever drawn with indices outside it. */
+static inline int64_t offset_along(const operand *field, int axis, int64_t index)
+{
+    index = field->origin[axis] + index * field->step[axis];
+    if ((uint64_t)index >= (uint64_t)field->size[axis]) {
+        index += index < 0 ? field->size[axis] : -field->size[axis];
+        *field->wrapped = true;
+    }
+    return index * field->stride[axis];
+}
+
+static inline int64_t offset_of(const operand *field, int64_t x, int64_t y, int64_t z, int64_t component)
+{
+    return offset_along(field, 0, x) + offset_along(field, 1, y) + offset_along(field, 2, z) +
+           component * field->stride[3];
+}
 
 #define TL_FUNCTION static inline
 #define TL_STEP(name, ...) static void name(const point here __attribute__((unused)), __VA_ARGS__)
 #define TL_MODULE(name, ...) struct name
-#define FIELD(type, name) type *name, const int64_t *name##_stride
+/* TL_AT counts its offsets from `centre`, which a table has no use for. */
+#define FIELD(type, name) \
+    type *name, const operand *name##_field, const point name##_centre __attribute__((unused))
 #define TL_READ(type, name, radius) FIELD(const type, name)
 #define TL_READ_RANGE(type, name, ...) FIELD(const type, name)
+#define TL_READ_FINE TL_READ_RANGE
+#define TL_READ_COARSE TL_READ_RANGE
 #define TL_TABLE(type, name) FIELD(const type, name)
 #define TL_WRITE FIELD
 #define TL_UPDATE FIELD
@@ -34,10 +60,9 @@ typedef struct operand {
 #define TL_X (here.x)
 #define TL_Y (here.y)
 #define TL_Z (here.z)
-#define ELEMENT(name, x, y, z, component, ...) \
-    name[(x)*name##_stride[0] + (y)*name##_stride[1] + (z)*name##_stride[2] + (component)*name##_stride[3]]
+#define ELEMENT(name, x, y, z, component, ...) name[offset_of(name##_field, x, y, z, component)]
 #define NEAR(name, dx, dy, dz, component, ...) \
-    ELEMENT(name, TL_X + (dx), TL_Y + (dy), TL_Z + (dz), component, 0)
+    ELEMENT(name, name##_centre.x + (dx), name##_centre.y + (dy), name##_centre.z + (dz), component, 0)
 #define TL_AT(...) NEAR(__VA_ARGS__, 0, 0, 0, 0, 0)
 #define TL_ELEMENT(...) ELEMENT(__VA_ARGS__, 0, 0, 0, 0)
 
@@ -51,6 +76,20 @@ static double tl_min(double a, double b)
     return -tl_max(-a, -b);
 }
 
+#define DEFINE_ARITHMETIC(type)                                              \
+    static type add_##type(type a, type b)                                   \
+    {                                                                        \
+        return (type){a.re + b.re, a.im + b.im};                             \
+    }                                                                        \
+    static type multiply_##type(type a, type b)                              \
+    {                                                                        \
+        return (type){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re}; \
+    }
+DEFINE_ARITHMETIC(tl_complex)
+DEFINE_ARITHMETIC(tl_complexf)
+#define tl_cadd(a, b) _Generic(a, tl_complex : add_tl_complex, tl_complexf : add_tl_complexf)(a, b)
+#define tl_cmul(a, b) _Generic(a, tl_complex : multiply_tl_complex, tl_complexf : multiply_tl_complexf)(a, b)
+
 #include "reference.h"
 
 #include <stdlib.h>
@@ -59,13 +98,16 @@ typedef enum reduction { NO_REDUCTION, SUM, LARGEST, LEAST } reduction;
 
 static const reduction reductions[][2] = {[STEP_smooth] = {LARGEST},
                                           [STEP_measure] = {SUM, LEAST},
+                                          [STEP_twist] = {SUM},
                                           [STEP_diffuse] = {SUM},
                                           [STEP_rederive] = {NO_REDUCTION}};
 
 static void run_point(reference *state, const entry *step, const operand *fields, point here, double terms[2])
 {
-#define FIRST (void *)fields[0].origin, fields[0].stride
-#define SECOND (void *)fields[1].origin, fields[1].stride
+#define FROM(index, centre) fields[index].data, &fields[index], centre
+#define FIRST FROM(0, here)
+#define SECOND FROM(1, here)
+    const point fine = {2 * here.x, 2 * here.y, 2 * here.z}, coarse = {here.x / 2, here.y / 2, here.z / 2};
     double *scalar = &state->scalars[step->scalars[0]];
     const double other = state->scalars[step->scalars[1]];
     const int64_t n = step->counted ? reference_loop(state, step->counted)->result.iterations : 0;
@@ -79,6 +121,9 @@ static void run_point(reference *state, const entry *step, const operand *fields
     case STEP_gather: gather(here, FIRST, SECOND, step->at); break;
     case STEP_mirror: mirror(here, FIRST, SECOND, step->at); break;
     case STEP_exchange: exchange(here, FIRST, SECOND); break;
+    case STEP_join: join(here, FIRST, SECOND, FROM(2, here), FROM(3, here), step->at); break;
+    case STEP_regrid: regrid(here, FIRST, FROM(1, fine), FROM(2, coarse), step->at); break;
+    case STEP_twist: twist(here, FIRST, SECOND, FROM(2, here), FROM(3, here), FROM(4, here), step->at, &terms[0]); break;
     case STEP_derive: derive(here, scalar, other, n); break;
     case STEP_probe: probe(here, scalar, FIRST); break;
     case STEP_halt: halt(here, &reference_loop(state, step->flagged)->flag, *scalar, n); break;
@@ -120,12 +165,14 @@ static double fold_row(reduction kind, double *row, int64_t count)
     return row[0];
 }
 
-static operand view_of(const reference_field *field, const tl_view *view)
+static operand operand_of(reference *state, const entry *item, int index)
 {
-    operand seen = {field->data, {[3] = field->stride[3]}};
+    const reference_field *field = &state->fields[item->fields[index]];
+    const tl_view *view = &item->views[index];
+    operand seen = {field->data, .size = field->size, .stride = field->stride, .wrapped = &state->met[SEAM]};
     for (int axis = 0; axis < 3; axis++) {
-        seen.origin += (size_t)(view->origin[axis] * field->stride[axis]) * field->element;
-        seen.stride[axis] = field->stride[axis] * (view->stride[axis] ? view->stride[axis] : 1);
+        seen.origin[axis] = view->origin[axis];
+        seen.step[axis] = view->stride[axis] ? view->stride[axis] : 1;
     }
     return seen;
 }
@@ -134,8 +181,13 @@ void reference_step(reference *state, const entry *step)
 {
     const tl_box *box = &step->box;
     const reduction *kinds = reductions[step->step];
-    const operand fields[] = {view_of(&state->fields[step->fields[0]], &step->views[0]),
-                              view_of(&state->fields[step->fields[1]], &step->views[1])};
+    operand fields[MOST_OPERANDS];
+    for (int i = 0; i < MOST_OPERANDS; i++)
+        fields[i] = operand_of(state, step, i);
+    state->met[SCALAR_STEP] |= step->step == STEP_derive || step->step == STEP_rederive;
+    state->met[COMPLEX_STEP] |= step->step == STEP_twist;
+    state->met[OTHER_GRID] |= step->step == STEP_regrid;
+    state->met[BOTH_FACES] |= step->step == STEP_join;
     const int64_t height = box->end[1] - box->begin[1],
                   across = (box->end[0] - 1) / 256 - box->begin[0] / 256 + 1;
     const int64_t chunks = across * height * (box->end[2] - box->begin[2]);
@@ -162,4 +214,60 @@ void reference_step(reference *state, const entry *step)
     for (int i = 0; i < 2 && kinds[i]; i++)
         state->scalars[step->scalars[i]] = fold_row(kinds[i], results + i * chunks, chunks);
     free(results);
+}
+
+/* Leaves the result in the first of `count` terms, which lie `apart`. */
+static void fold_line(reduction kind, double *terms, int64_t count, int64_t apart)
+{
+    for (int64_t left; count > 1; count = left) {
+        left = (count + 31) / 32;
+        for (int64_t j = 0; j < left; j++)
+            for (int64_t i = j + left; i < count; i += left)
+                terms[j * apart] = combine(kind, terms[j * apart], terms[i * apart]);
+    }
+}
+
+#define FOR_EACH_POINT(at, size)                       \
+    for (point at = {0}; (at).z < (size)[2]; (at).z++) \
+        for ((at).y = 0; (at).y < (size)[1]; (at).y++) \
+            for ((at).x = 0; (at).x < (size)[0]; (at).x++)
+
+static void reduce_component(reference *state, const entry *profile, int64_t component)
+{
+    const reduction kind = profile->reduction == TL_REDUCE_SUM   ? SUM
+                           : profile->reduction == TL_REDUCE_MAX ? LARGEST
+                                                                 : LEAST;
+    const operand from = operand_of(state, profile, 0), into = operand_of(state, profile, 1);
+    const bool narrow = state->fields[profile->fields[0]].element == sizeof(float);
+    const int64_t *begin = profile->box.begin, *end = profile->box.end;
+    const int64_t *room = profile->views[1].size[0] ? profile->views[1].size : into.size;
+    int64_t size[3] = {end[0] - begin[0], end[1] - begin[1], end[2] - begin[2]}, first[3];
+    const int64_t apart[3] = {1, size[0], size[0] * size[1]};
+    double *terms = calloc((size_t)(apart[2] * size[2]), sizeof *terms);
+    FOR_EACH_POINT(at, size)
+    {
+        const int64_t offset = offset_of(&from, begin[0] + at.x, begin[1] + at.y, begin[2] + at.z, component);
+        terms[at.x + at.y * apart[1] + at.z * apart[2]] =
+            narrow ? (double)((float *)from.data)[offset] : ((double *)from.data)[offset];
+    }
+    for (int axis = 2; axis >= 0; axis--) {
+        first[axis] = room[axis] > 1 ? begin[axis] : 0;
+        if (room[axis] > 1)
+            continue;
+        const int64_t count = size[axis];
+        state->met[AXIS_REDUCTION] |= count > 1;
+        size[axis] = 1;
+        FOR_EACH_POINT(at, size)
+        fold_line(kind, &terms[at.x + at.y * apart[1] + at.z * apart[2]], count, apart[axis]);
+    }
+    FOR_EACH_POINT(at, size)
+    ((double *)into.data)[offset_of(&into, first[0] + at.x, first[1] + at.y, first[2] + at.z, component)] =
+        terms[at.x + at.y * apart[1] + at.z * apart[2]];
+    free(terms);
+}
+
+void reference_profile(reference *state, const entry *profile)
+{
+    for (int64_t component = 0; component < state->fields[profile->fields[0]].size[3]; component++)
+        reduce_component(state, profile, component);
 }

@@ -23,6 +23,9 @@ typedef enum feature {
     FEW_ITEMS,
     FEW_FIELDS,
     FACES,
+    PERIODIC,
+    PROFILES,
+    COMPLEX,
     FEATURES
 } feature;
 
@@ -33,9 +36,9 @@ typedef enum grid_size { WITHIN_ONE_BLOCK, PAST_ONE_BLOCK, PAST_THE_CACHE, IN_TI
 typedef struct world_field {
     tl_field *handle;
     tl_type type;
-    int64_t size[3];
-    int memory;  /* equal for fields that may overlap */
-    int backing; /* of a wrapped field, counted from `usable`; its rows are `row` apart */
+    int64_t size[3], ghosts[3]; /* an axis with ghosts is periodic */
+    int memory;                 /* equal for fields that may overlap */
+    int backing;                /* of a wrapped field, counted from `usable`; its rows are `row` apart */
     int64_t offset, row;
 } world_field;
 
@@ -53,15 +56,17 @@ struct world {
     int64_t patience; /* multiplies the counts of iterations */
     uint64_t steps;   /* a bit for each step that may be drawn */
     int64_t size[3], components;
-    /* Steps use the first `usable` fields, and the first `swappable` are alike. The rest back wrapped ones.
-     */
+    tl_edges edges; /* of the swappable fields, and of some others */
+    /* Steps use the first `usable` fields, and the first `swappable` are alike. Then come those that back
+     * wrapped ones, and the profile, which only tables read. */
     world_field fields[MOST_FIELDS];
-    int field_count, usable, swappable;
+    int field_count, usable, swappable, profile;
+    int first_complex; /* two of each precision begin here */
     tl_scalar *scalars[SCALARS];
     tl_loop *loops[MOST_LOOPS];
     int loop_count;
     int64_t count; /* of the outermost loop, or 0 if it is not counted */
-    tl_box last_box;
+    entry last;    /* the latest step over a box of its own, which later ones like to share */
     double bias;
     double seen_by_calls;
     int64_t calls, cancelling_call;
@@ -73,15 +78,20 @@ int64_t draw(struct world *world, int64_t count);
 bool one_in(struct world *world, int64_t count);
 __attribute__((format(printf, 2, 3))) void tell(struct world *world, const char *format, ...);
 
-/* The world must not move afterwards. */
-void world_build(struct world *world, tl_context *context, uint64_t seed, grid_size size, FILE *story);
+/* Without `library_steps` it has no periodic field and no reduction along axes. It must not move afterwards.
+ */
+void world_build(struct world *world, tl_context *context, uint64_t seed, grid_size size, bool library_steps,
+                 FILE *story);
 void world_free(struct world *world);
 /* Adds a call that built the loop to what is expected. */
 void record(struct world *world, entry added);
 /* Gives the reference its fields, with the first values of the world's. */
 void copy_fields(struct world *world);
+/* Ghosts in wrapped memory are the library's, so the reference accepts whatever its backing holds there. */
+void accept_ghosts(const struct world *world);
 void add_random_fields(struct world *world, grid_size size);
 /* With `stops`, one that may set the flag of place->flagged. */
 void add_random_step(struct world *world, const scope *place, bool stops);
+void add_random_profile(struct world *world, tl_loop *block);
 
 #endif
