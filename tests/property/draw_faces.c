@@ -57,14 +57,15 @@ static bool draw_any_face(struct world *world, struct use *use)
     const int64_t depth = 1 + draw(world, 2), inset = draw(world, 3), top = world->size[axis] - depth;
     if (follows_stencil(world) && one_in(world, 2))
         return draw_fused_face(world, use, field, axis, depth);
-    const bool upwards = one_in(world, 2), both = one_in(world, 2);
+    const bool both = one_in(world, 2), upwards = one_in(world, 2), outwards = one_in(world, 2);
+    const int64_t written = outwards ? 0 : inset, read = outwards ? inset : 0;
     *use = begin_use(world, both ? STEP_join : STEP_blend);
     use->box = tl_box_3d(0, world->size[0], 0, world->size[1], 0, world->size[2]);
     use->box.end[axis] = depth;
-    return add_layers(world, use, field, axis, upwards ? top : 0) &&
-           add_layers(world, use, field, axis, upwards ? inset : top - inset) &&
-           (!both || (add_layers(world, use, other, axis, upwards ? 0 : top) &&
-                      add_layers(world, use, other, axis, upwards ? top - inset : inset)));
+    return add_layers(world, use, field, axis, upwards ? top - written : written) &&
+           add_layers(world, use, field, axis, upwards ? read : top - read) &&
+           (!both || (add_layers(world, use, other, axis, upwards ? written : top - written) &&
+                      add_layers(world, use, other, axis, upwards ? top - read : read)));
 }
 
 bool draw_face(struct world *world, struct use *use)

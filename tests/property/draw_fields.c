@@ -14,7 +14,10 @@ static void draw_size(struct world *world, grid_size size)
         {70001, 1, 1}, {2309, 31, 1}, {263, 271, 1}, {43, 41, 37}, {16411, 5, 1}};
     static const int64_t in_sweeps[][3] = {
         {2309, 47, 1}, {5003, 23, 1}, {199, 271, 1}, {61, 47, 37}, {40009, 1, 1}};
-    if (size == IN_SWEEPS)
+    static const int64_t between_rims[][3] = {{1, 23, 1}, {3, 29, 1}, {1, 3, 23}, {3, 1, 31}};
+    if (size == BETWEEN_RIMS)
+        memcpy(world->size, between_rims[draw(world, COUNT_OF(between_rims))], sizeof world->size);
+    else if (size == IN_SWEEPS)
         memcpy(world->size, in_sweeps[draw(world, COUNT_OF(in_sweeps))], sizeof world->size);
     else if (size == PAST_THE_CACHE)
         memcpy(world->size, past_the_cache[draw(world, COUNT_OF(past_the_cache))], sizeof world->size);

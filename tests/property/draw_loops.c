@@ -153,7 +153,7 @@ static void add_swap(struct world *world, tl_loop *block)
 
 static tl_loop *draw_block(struct world *world, const scope *place)
 {
-    const int64_t kind = draw(world, 3), number = draw(world, SCALARS);
+    const int64_t kind = one_in(world, 4) ? 1 : draw(world, 3), number = draw(world, SCALARS);
     entry added = {.kind = kind == 1 ? EVERY : WHEN,
                    .holder = place->block,
                    .scalars = {(int)number},
@@ -199,7 +199,7 @@ static void add_items(struct world *world, scope place)
             tell(world, "call\n");
             tl_loop_call(place.block, "call", host_call, world);
             record(world, (entry){.kind = CALL, .holder = place.block});
-        } else if (world->has[PROFILES] && one_in(world, 5)) {
+        } else if (world->has[PROFILES] && one_in(world, 4)) {
             add_random_profile(world, place.block);
         } else {
             add_random_step(world, &place, false);
@@ -221,14 +221,15 @@ static int64_t rarity_of(feature kind)
                                                                                        : 2;
 }
 
-void world_build(struct world *world, tl_context *context, uint64_t seed, grid_size size, bool library_steps,
+void world_build(struct world *world, tl_context *context, uint64_t seed, grid_size size, library_steps added,
                  FILE *story)
 {
-    *world = (struct world){.context = context, .random = next_random(&seed), .story = story, .bias = 0.25};
+    *world = (struct world){
+        .context = context, .random = next_random(&seed), .story = story, .joined = -1, .bias = 0.25};
     for (feature kind = 0; kind < FEATURES; kind++)
         world->has[kind] = one_in(world, rarity_of(kind));
-    if (!library_steps)
-        world->has[PERIODIC] = world->has[PROFILES] = false;
+    if (added != BY_CHANCE)
+        world->has[PERIODIC] = world->has[PROFILES] = added == SURELY;
     world->steps = next_random(&world->random);
     if (one_in(world, 3))
         world->steps &= next_random(&world->random);
@@ -240,6 +241,10 @@ void world_build(struct world *world, tl_context *context, uint64_t seed, grid_s
         for (const feature *rare = (const feature[]){WRAPPED, BOXES, VIEWS, BLOCKS, FEATURES};
              *rare != FEATURES; rare++)
             world->has[*rare] = one_in(world, 3);
+        /* Each of these ends a tile. */
+        world->has[FACES] &= size != IN_TILES || one_in(world, 4);
+        world->has[PROFILES] &= size != IN_TILES || one_in(world, 2);
+        world->has[FACES] |= size == BETWEEN_RIMS;
         world->steps = (STENCILS & world->steps & next_random(&world->random)) |
                        1U << (one_in(world, 2) ? STEP_smooth : STEP_lean);
         world->steps |= one_in(world, 2) ? 1U << STEP_derive | 1U << STEP_drive : 0;

@@ -94,6 +94,9 @@ bool draw_operand(struct world *world, struct use *use, const tl_declaration *de
     do
         operand->field = draw_field(world);
     while ((int)world->fields[operand->field].type != declaration->type);
+    if (declaration->kind == TL_KIND_READ && declaration->type == TL_F64 && world->joined >= 0 &&
+        !one_in(world, 4))
+        operand->field = world->joined;
     if (declaration->kind == TL_KIND_TABLE && world->has[PROFILES] && one_in(world, 2))
         operand->field = world->profile;
     operand->viewed = world->has[VIEWS] && declaration->kind != TL_KIND_SCATTER &&
@@ -107,6 +110,20 @@ bool draw_operand(struct world *world, struct use *use, const tl_declaration *de
            place_axis(world, use, operand, 2, moved);
 }
 
+static bool crosses_along(const struct world *world, const struct operand *operand, int axis)
+{
+    return operand->first[axis] < 0 || operand->last[axis] >= world->fields[operand->field].size[axis];
+}
+
+bool crosses_seam(const struct world *world, const struct use *use)
+{
+    bool crosses = false;
+    for (int i = 0; i < use->operand_count; i++)
+        for (int axis = 0; axis < 3; axis++)
+            crosses |= crosses_along(world, &use->operands[i], axis);
+    return crosses;
+}
+
 static bool operands_race(const struct world *world, const struct use *use, const struct operand *out,
                           const struct operand *other)
 {
@@ -118,7 +135,7 @@ static bool operands_race(const struct world *world, const struct use *use, cons
     const bool coloured = use->box.colour != TL_ALL_POINTS;
     bool apart = false;
     for (int axis = 0; axis < 3; axis++) {
-        const bool crosses = other->first[axis] < 0 || other->last[axis] >= field->size[axis];
+        const bool crosses = crosses_along(world, other, axis);
         const int64_t stride = other->view.stride[axis] ? other->view.stride[axis] : 1;
         if (crosses && coloured && field->size[axis] % (2 * stride) != 0)
             return true;

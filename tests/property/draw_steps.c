@@ -30,14 +30,15 @@ static void halve(tl_box *box)
     }
 }
 
-/* A world with complex or periodic fields favours the steps that make something of them. */
+/* A world with complex or periodic fields, or a face just written, favours the steps that make something of
+ * them. */
 static bool draw_number(struct world *world, bool any_step, step_number *number)
 {
     if (world->has[COMPLEX] && one_in(world, 8)) {
         *number = STEP_twist;
         return true;
     }
-    if (world->has[PERIODIC] && one_in(world, 12)) {
+    if ((world->has[PERIODIC] && one_in(world, 12)) || (world->joined >= 0 && one_in(world, 2))) {
         *number = one_in(world, 2) ? STEP_smooth : STEP_lean;
         return true;
     }
@@ -77,6 +78,8 @@ static entry bind(struct world *world, const scope *place, const struct use *use
     int64_t scalar = draw(world, SCALARS);
     entry added = {.kind = STEP, .holder = place->block, .step = use->number, .box = use->box, .at = use->at};
     int *next_scalar = added.scalars;
+    added.field_count = use->operand_count;
+    added.crosses = crosses_seam(world, use);
     for (int i = 0; i < use->operand_count; i++) {
         added.fields[i] = use->operands[i].field;
         added.views[i] = use->operands[i].view;
@@ -119,6 +122,7 @@ void add_random_step(struct world *world, const scope *place, bool stops)
     _Alignas(layout) char bindings[sizeof(layout) + (MOST_OPERANDS + 2) * sizeof(void *)];
     const entry added = bind(world, place, &use, bindings);
     record(world, added);
+    world->joined = face ? added.fields[use.number == STEP_join ? 2 : 0] : -1;
     if (!face && use.number != STEP_regrid && !declares(use.step, TL_KIND_SCALAR_UPDATE) &&
         !declares(use.step, TL_KIND_FLAG))
         world->last = added;

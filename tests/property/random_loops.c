@@ -119,13 +119,13 @@ static bool agrees_with_reference(struct world *world, const tl_options *options
     return same;
 }
 
-static void describe_failure(tl_context *context, uint64_t seed, grid_size size, bool library_steps)
+static void describe_failure(tl_context *context, uint64_t seed, grid_size size, library_steps added)
 {
     char *text = NULL;
     size_t length = 0;
     FILE *story = open_memstream(&text, &length);
     struct world again;
-    world_build(&again, context, seed, size, library_steps, story);
+    world_build(&again, context, seed, size, added, story);
     fclose(story);
     const char *plan = tl_plan_explain(again.loops[0], TL_FORMAT_TEXT);
     shim_fail(HERE, "%s\n%s", text, plan ? plan : tl_error());
@@ -161,6 +161,15 @@ static void forget_counts(void)
     memset(loops_that_met, 0, sizeof loops_that_met);
 }
 
+/* The persistent engine compiles any plan that has the library's steps. That is slow, so few loops are
+ * compiled, and some of those few must have them. */
+static library_steps library_steps_for(tl_engine engine, uint64_t seed, tl_compile compile)
+{
+    if (compile == TL_COMPILE_ALWAYS)
+        return seed % 5 == 2 ? SURELY : BY_CHANCE;
+    return engine != TL_ENGINE_PERSISTENT ? BY_CHANCE : seed % 500 == 0 ? SURELY : NEVER;
+}
+
 static bool check_loop(tl_engine engine, uint64_t seed, grid_size size, tl_compile compile)
 {
     note("seed %" PRIu64, seed);
@@ -181,12 +190,11 @@ static bool check_loop(tl_engine engine, uint64_t seed, grid_size size, tl_compi
     tl_context *tested = tl_context_create(options);
     unsetenv("TAILLOOP_SMALL_ROUNDS");
     struct world world;
-    /* The persistent engine compiles any plan with the library's own steps, which takes seconds. */
-    const bool library_steps = engine != TL_ENGINE_PERSISTENT || compile || seed % 400 == 0;
-    world_build(&world, tested, seed, size, library_steps, NULL);
+    const library_steps added = library_steps_for(engine, seed, compile);
+    world_build(&world, tested, seed, size, added, NULL);
     const bool agrees = agrees_with_reference(&world, &options, seed);
     if (!agrees)
-        describe_failure(tested, seed, size, library_steps);
+        describe_failure(tested, seed, size, added);
     else if (compile == TL_COMPILE_ALWAYS)
         plans_with_halos += strstr(tl_plan_explain(world.loops[0], TL_FORMAT_TEXT), "with halos") != NULL;
     for (sight met = 0; met < SIGHTS; met++)
@@ -206,7 +214,8 @@ static void check_loops(tl_context *context, grid_size size, uint64_t stride)
     for (uint64_t seed = first; seed < end; seed += stride)
         if (!check_loop(engine, seed, size, TL_COMPILE_NEVER))
             return;
-    check_coverage(SCALAR_STEP, engine == TL_ENGINE_PERSISTENT ? BOTH_FACES : AXIS_REDUCTION);
+    check_coverage(size <= PAST_ONE_BLOCK ? SCALAR_STEP : COMPLEX_STEP,
+                   engine == TL_ENGINE_PERSISTENT ? BOTH_FACES : AXIS_REDUCTION);
 }
 
 SCENARIO(within_one_block, ON_ALL)
@@ -227,6 +236,11 @@ SCENARIO(past_the_cache, ON_CPU)
 SCENARIO(past_the_cache_in_sweeps, ON_CPU)
 {
     check_loops(context, IN_SWEEPS, 2 * (uint64_t)setting("TAILLOOP_PROPERTY_LARGE", 8));
+}
+
+SCENARIO(between_rims, ON_CPU)
+{
+    check_loops(context, BETWEEN_RIMS, 1);
 }
 
 /* Each engine takes other seeds. Most of a GPU's go to tiles with halos, and some of those must get them. */

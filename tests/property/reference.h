@@ -46,6 +46,8 @@ typedef struct entry {
     tl_view views[MOST_OPERANDS];
     tl_reduction reduction; /* of a profile */
     layout at;
+    int field_count;
+    bool crosses; /* a periodic seam; only for what a run has met */
     const tl_loop *counted, *flagged;
 
     /* Of a loop, as it runs. */

@@ -1,7 +1,6 @@
 /* Steps as plain functions of one point, the reduction tree of docs/steps.md, and the reductions along axes
  * of docs/grids.md. A periodic field has no ghosts here: its indices wrap. */
 #include <math.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <tailloop/types.h>
 
@@ -9,28 +8,19 @@ typedef struct point {
     int64_t x, y, z;
 } point;
 
+/* No step reaches further beyond a field, and no field has more ghosts. */
+enum { BEYOND = 2 };
+
 typedef struct operand {
     void *data;
-    int64_t origin[3], step[3]; /* of its view */
-    const int64_t *size, *stride;
-    bool *wrapped;
+    int64_t *offsets[3]; /* in elements, for each index of its view from -BEYOND on */
+    int64_t component_stride;
 } operand;
-
-/* Only a periodic field is ever drawn with indices outside it. */
-static inline int64_t offset_along(const operand *field, int axis, int64_t index)
-{
-    index = field->origin[axis] + index * field->step[axis];
-    if ((uint64_t)index >= (uint64_t)field->size[axis]) {
-        index += index < 0 ? field->size[axis] : -field->size[axis];
-        *field->wrapped = true;
-    }
-    return index * field->stride[axis];
-}
 
 static inline int64_t offset_of(const operand *field, int64_t x, int64_t y, int64_t z, int64_t component)
 {
-    return offset_along(field, 0, x) + offset_along(field, 1, y) + offset_along(field, 2, z) +
-           component * field->stride[3];
+    return field->offsets[0][x + BEYOND] + field->offsets[1][y + BEYOND] + field->offsets[2][z + BEYOND] +
+           component * field->component_stride;
 }
 
 #define TL_FUNCTION static inline
@@ -165,25 +155,36 @@ static double fold_row(reduction kind, double *row, int64_t count)
     return row[0];
 }
 
-static operand operand_of(reference *state, const entry *item, int index)
+/* Indices wrap along every axis, as only a periodic field is drawn with any outside it. */
+static operand operand_of(const reference *state, const entry *item, int index)
 {
     const reference_field *field = &state->fields[item->fields[index]];
     const tl_view *view = &item->views[index];
-    operand seen = {field->data, .size = field->size, .stride = field->stride, .wrapped = &state->met[SEAM]};
+    operand seen = {field->data, .component_stride = field->stride[3]};
     for (int axis = 0; axis < 3; axis++) {
-        seen.origin[axis] = view->origin[axis];
-        seen.step[axis] = view->stride[axis] ? view->stride[axis] : 1;
+        const int64_t size = field->size[axis], step = view->stride[axis] ? view->stride[axis] : 1;
+        const int64_t count = size + 3 * (int64_t)BEYOND, stride = field->stride[axis];
+        int64_t *offsets = seen.offsets[axis] = malloc((size_t)count * sizeof *offsets);
+        for (int64_t i = 0, at = view->origin[axis] - BEYOND * step; i < count; i++, at += step)
+            offsets[i] = (at < 0 ? at + size : at >= size ? at - size : at) * stride;
     }
     return seen;
+}
+
+static void free_operand(const operand *field)
+{
+    for (int axis = 0; axis < 3; axis++)
+        free(field->offsets[axis]);
 }
 
 void reference_step(reference *state, const entry *step)
 {
     const tl_box *box = &step->box;
     const reduction *kinds = reductions[step->step];
-    operand fields[MOST_OPERANDS];
-    for (int i = 0; i < MOST_OPERANDS; i++)
+    operand fields[MOST_OPERANDS] = {{0}};
+    for (int i = 0; i < step->field_count; i++)
         fields[i] = operand_of(state, step, i);
+    state->met[SEAM] |= step->crosses;
     state->met[SCALAR_STEP] |= step->step == STEP_derive || step->step == STEP_rederive;
     state->met[COMPLEX_STEP] |= step->step == STEP_twist;
     state->met[OTHER_GRID] |= step->step == STEP_regrid;
@@ -214,6 +215,8 @@ void reference_step(reference *state, const entry *step)
     for (int i = 0; i < 2 && kinds[i]; i++)
         state->scalars[step->scalars[i]] = fold_row(kinds[i], results + i * chunks, chunks);
     free(results);
+    for (int i = 0; i < step->field_count; i++)
+        free_operand(&fields[i]);
 }
 
 /* Leaves the result in the first of `count` terms, which lie `apart`. */
@@ -240,7 +243,8 @@ static void reduce_component(reference *state, const entry *profile, int64_t com
     const operand from = operand_of(state, profile, 0), into = operand_of(state, profile, 1);
     const bool narrow = state->fields[profile->fields[0]].element == sizeof(float);
     const int64_t *begin = profile->box.begin, *end = profile->box.end;
-    const int64_t *room = profile->views[1].size[0] ? profile->views[1].size : into.size;
+    const int64_t *room =
+        profile->views[1].size[0] ? profile->views[1].size : state->fields[profile->fields[1]].size;
     int64_t size[3] = {end[0] - begin[0], end[1] - begin[1], end[2] - begin[2]}, first[3];
     const int64_t apart[3] = {1, size[0], size[0] * size[1]};
     double *terms = calloc((size_t)(apart[2] * size[2]), sizeof *terms);
@@ -264,6 +268,8 @@ static void reduce_component(reference *state, const entry *profile, int64_t com
     ((double *)into.data)[offset_of(&into, first[0] + at.x, first[1] + at.y, first[2] + at.z, component)] =
         terms[at.x + at.y * apart[1] + at.z * apart[2]];
     free(terms);
+    free_operand(&from);
+    free_operand(&into);
 }
 
 void reference_profile(reference *state, const entry *profile)

@@ -27,6 +27,7 @@ struct use begin_use(struct world *world, step_number number);
 /* draw_operands.c. A draw that returns false did not fit, and leaves nothing in the world. */
 tl_box draw_box(struct world *world, bool one_point);
 bool draw_operand(struct world *world, struct use *use, const tl_declaration *declaration);
+bool crosses_seam(const struct world *world, const struct use *use);
 bool points_race(const struct world *world, const struct use *use);
 tl_field *handle_of(struct world *world, const char *name, const struct operand *operand);
 

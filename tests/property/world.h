@@ -29,9 +29,20 @@ typedef enum feature {
     FEATURES
 } feature;
 
-/* The last two also mean a few stencils, run often with rare checks, which is what can share a GPU's tiles
- * with halos or a CPU's sweeps. */
-typedef enum grid_size { WITHIN_ONE_BLOCK, PAST_ONE_BLOCK, PAST_THE_CACHE, IN_TILES, IN_SWEEPS } grid_size;
+/* The last three also mean a few stencils, run often with rare checks, which is what can share a GPU's tiles
+ * with halos or a CPU's sweeps. The very last is a narrow grid whose faces are copied by hand. */
+typedef enum grid_size {
+    WITHIN_ONE_BLOCK,
+    PAST_ONE_BLOCK,
+    PAST_THE_CACHE,
+    IN_TILES,
+    IN_SWEEPS,
+    BETWEEN_RIMS
+} grid_size;
+
+/* Whether a world has periodic fields and reductions along axes, for which the library adds steps of its own.
+ */
+typedef enum library_steps { NEVER, BY_CHANCE, SURELY } library_steps;
 
 typedef struct world_field {
     tl_field *handle;
@@ -67,6 +78,7 @@ struct world {
     int loop_count;
     int64_t count; /* of the outermost loop, or 0 if it is not counted */
     entry last;    /* the latest step over a box of its own, which later ones like to share */
+    int joined;    /* the field whose face the step before has written, for a stencil to read, or -1 */
     double bias;
     double seen_by_calls;
     int64_t calls, cancelling_call;
@@ -78,9 +90,8 @@ int64_t draw(struct world *world, int64_t count);
 bool one_in(struct world *world, int64_t count);
 __attribute__((format(printf, 2, 3))) void tell(struct world *world, const char *format, ...);
 
-/* Without `library_steps` it has no periodic field and no reduction along axes. It must not move afterwards.
- */
-void world_build(struct world *world, tl_context *context, uint64_t seed, grid_size size, bool library_steps,
+/* The world must not move afterwards. */
+void world_build(struct world *world, tl_context *context, uint64_t seed, grid_size size, library_steps added,
                  FILE *story);
 void world_free(struct world *world);
 /* Adds a call that built the loop to what is expected. */
