@@ -31,16 +31,24 @@ static void draw_size(struct world *world, grid_size size)
     world->components = one_in(world, 4) ? 2 : 1;
 }
 
+int64_t draw_axes(struct world *world)
+{
+    int64_t long_axes = 0, axes;
+    for (int axis = 0; axis < 3; axis++)
+        long_axes |= (int64_t)(world->size[axis] > 1) << axis;
+    do
+        axes = draw(world, 8) & long_axes;
+    while (!axes && long_axes);
+    return axes;
+}
+
 /* Any axes may be periodic, though one of a single point rarely is. Colours in place need an even period. */
 static void draw_edges(struct world *world)
 {
-    const int64_t axes = world->has[PERIODIC] ? 1 + draw(world, world->size[2] > 1   ? 7
-                                                                : world->size[1] > 1 ? 3
-                                                                                     : 1)
-                                              : 0;
-    for (int axis = 0; axis < 3; axis++) {
+    const int64_t axes = draw_axes(world);
+    for (int axis = 0; axis < 3 && world->has[PERIODIC]; axis++) {
         int64_t *size = &world->size[axis];
-        if (*size > 1 ? !(axes >> axis & 1) : !axes || !one_in(world, 8))
+        if (*size > 1 ? !(axes >> axis & 1) : !one_in(world, 8))
             continue;
         *size += *size > 1 && one_in(world, 2) ? *size % 2 : 0;
         world->edges.periodic[axis] = true;
@@ -131,10 +139,10 @@ static void add_complex_pair(struct world *world, tl_type type)
     keep_like(world, &world->fields[world->field_count - 1], edges);
 }
 
-/* It has one point along one or two axes. */
+/* It has one point along the axes to reduce. */
 static void add_profile(struct world *world)
 {
-    const int64_t reduced = 1 + draw(world, 6);
+    const int64_t reduced = draw_axes(world);
     int64_t size[3];
     for (int axis = 0; axis < 3; axis++)
         size[axis] = reduced >> axis & 1 ? 1 : world->size[axis];

@@ -6,7 +6,7 @@ static struct operand draw_results(struct world *world, const tl_box *box)
     if (one_in(world, 3))
         return (struct operand){.field = world->profile};
     struct operand into = {.field = (int)draw(world, world->swappable), .viewed = true};
-    const int64_t reduced = 1 + draw(world, 7); /* a bit for each axis */
+    const int64_t reduced = draw_axes(world);
     for (int axis = 0; axis < 3; axis++) {
         const int64_t size = into.view.size[axis] = reduced >> axis & 1 ? 1 : box->end[axis];
         const int64_t stride = into.view.stride[axis] =

@@ -100,6 +100,8 @@ void record(struct world *world, entry added);
 void copy_fields(struct world *world);
 /* Ghosts in wrapped memory are the library's, so the reference accepts whatever its backing holds there. */
 void accept_ghosts(const struct world *world);
+/* A bit for each of some axes that have more than one point. */
+int64_t draw_axes(struct world *world);
 void add_random_fields(struct world *world, grid_size size);
 /* With `stops`, one that may set the flag of place->flagged. */
 void add_random_step(struct world *world, const scope *place, bool stops);
