@@ -261,6 +261,8 @@ void world_build(struct world *world, tl_context *context, uint64_t seed, grid_s
         tl_scalar_set(world->scalars[i], world->expected.scalars[i]); /* so that a first check may pass */
     }
     fill_loop(world, (scope){0}, tl_loop_create(context, "loop 0"));
+    if (added == SURELY)
+        add_random_profile(world, world->loops[0]);
 }
 
 void world_free(struct world *world)

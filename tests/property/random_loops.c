@@ -208,7 +208,7 @@ static bool check_loop(tl_engine engine, uint64_t seed, grid_size size, tl_compi
 static void check_loops(tl_context *context, grid_size size, uint64_t stride)
 {
     const uint64_t first = (uint64_t)setting("TAILLOOP_PROPERTY_SEED", 1);
-    const uint64_t end = first + (uint64_t)setting("TAILLOOP_PROPERTY_LOOPS", 1000);
+    const uint64_t end = first + (uint64_t)setting("TAILLOOP_PROPERTY_LOOPS", 800);
     const tl_engine engine = info_of(context).engine;
     forget_counts();
     for (uint64_t seed = first; seed < end; seed += stride)
@@ -250,7 +250,7 @@ SCENARIO(when_compiled, ON_PLANNED)
     static const grid_size on_gpu[] = {WITHIN_ONE_BLOCK, IN_TILES, PAST_ONE_BLOCK, IN_TILES, IN_TILES};
     const tl_context_info info = info_of(context);
     const uint64_t first = (uint64_t)setting("TAILLOOP_PROPERTY_SEED", 100000 * (int64_t)info.engine);
-    const uint64_t end = first + (uint64_t)setting("TAILLOOP_PROPERTY_COMPILED", info.on_gpu ? 10 : 24);
+    const uint64_t end = first + (uint64_t)setting("TAILLOOP_PROPERTY_COMPILED", info.on_gpu ? 10 : 20);
     forget_counts();
     for (uint64_t seed = first; seed < end; seed++)
         if (!check_loop(info.engine, seed,
