@@ -33,7 +33,7 @@ void record(struct world *world, entry added)
     longer[expected->entry_count++] = added;
 }
 
-/* Reads and changes a swapped field and the scalars. */
+/* Reads and changes a swapped field and the scalars. Its two corners make any ghosts stale. */
 static int host_call(const tl_call *call)
 {
     struct world *world = call->user;
@@ -44,7 +44,7 @@ static int host_call(const tl_call *call)
     for (int i = 0; worked && i < SCALARS; i++)
         world->seen_by_calls =
             churn(world->seen_by_calls + (double)call->iteration, value_of(world->scalars[i]) + *middle);
-    *middle = world->seen_by_calls;
+    *middle = values[0] = values[bytes / sizeof *values - 1] = world->seen_by_calls;
     worked = worked && CHECK_OK(tl_field_upload(field, values, bytes)) &&
              CHECK_OK(tl_scalar_set(world->scalars[world->calls % SCALARS], *middle));
     free(values);
@@ -140,8 +140,12 @@ static void fill_loop(struct world *world, scope place, tl_loop *loop)
 
 static void add_swap(struct world *world, tl_loop *block)
 {
-    const int64_t first = draw(world, world->swappable);
-    const int64_t second = (first + 1 + draw(world, world->swappable - 1)) % world->swappable;
+    int64_t first = draw(world, world->swappable);
+    int64_t second = (first + 1 + draw(world, world->swappable - 1)) % world->swappable;
+    if (world->has[COMPLEX] && one_in(world, 2)) {
+        first = world->first_complex + 2 * draw(world, 2);
+        second = first + 1;
+    }
     tell(world, "swap %ld %ld\n", first, second);
     tl_loop_swap(block, world->fields[first].handle, world->fields[second].handle);
     record(world, (entry){.kind = SWAP, .holder = block, .fields = {(int)first, (int)second}});
@@ -149,7 +153,7 @@ static void add_swap(struct world *world, tl_loop *block)
 
 static tl_loop *draw_block(struct world *world, const scope *place)
 {
-    const int64_t kind = draw(world, 3), number = draw(world, SCALARS);
+    const int64_t kind = one_in(world, 4) ? 1 : draw(world, 3), number = draw(world, SCALARS);
     entry added = {.kind = kind == 1 ? EVERY : WHEN,
                    .holder = place->block,
                    .scalars = {(int)number},
@@ -182,7 +186,6 @@ static void add_items(struct world *world, scope place)
         tell(world, "%*s", 4 * place.depth, "");
         if (world->has[SWAPS] && one_in(world, items == 1 ? 2 : 5)) {
             add_swap(world, place.block);
-
         } else if (world->has[NESTING] && may_deepen && world->loop_count < MOST_LOOPS && one_in(world, 5)) {
             char name[16];
             snprintf(name, sizeof name, "loop %d", world->loop_count);
@@ -196,6 +199,8 @@ static void add_items(struct world *world, scope place)
             tell(world, "call\n");
             tl_loop_call(place.block, "call", host_call, world);
             record(world, (entry){.kind = CALL, .holder = place.block});
+        } else if (world->has[PROFILES] && one_in(world, 4)) {
+            add_random_profile(world, place.block);
         } else {
             add_random_step(world, &place, false);
         }
@@ -207,11 +212,24 @@ enum {
                1 << STEP_exchange | 1 << STEP_diffuse
 };
 
-void world_build(struct world *world, tl_context *context, uint64_t seed, grid_size size, FILE *story)
+static int64_t rarity_of(feature kind)
 {
-    *world = (struct world){.context = context, .random = next_random(&seed), .story = story, .bias = 0.25};
-    for (int kind = 0; kind < FEATURES; kind++)
-        world->has[kind] = one_in(world, kind == CALLS || kind == TWO_MODULES || kind == ALIASES ? 4 : 2);
+    if (kind == COMPLEX)
+        return 6;
+    return kind == CALLS || kind == TWO_MODULES || kind == ALIASES || kind == PROFILES ? 4
+           : kind == PERIODIC                                                          ? 3
+                                                                                       : 2;
+}
+
+void world_build(struct world *world, tl_context *context, uint64_t seed, grid_size size, library_steps added,
+                 FILE *story)
+{
+    *world = (struct world){
+        .context = context, .random = next_random(&seed), .story = story, .joined = -1, .bias = 0.25};
+    for (feature kind = 0; kind < FEATURES; kind++)
+        world->has[kind] = one_in(world, rarity_of(kind));
+    if (added != BY_CHANCE)
+        world->has[PERIODIC] = world->has[PROFILES] = added == SURELY;
     world->steps = next_random(&world->random);
     if (one_in(world, 3))
         world->steps &= next_random(&world->random);
@@ -223,11 +241,17 @@ void world_build(struct world *world, tl_context *context, uint64_t seed, grid_s
         for (const feature *rare = (const feature[]){WRAPPED, BOXES, VIEWS, BLOCKS, FEATURES};
              *rare != FEATURES; rare++)
             world->has[*rare] = one_in(world, 3);
+        /* Each of these ends a tile. */
+        world->has[FACES] &= size != IN_TILES || one_in(world, 4);
+        world->has[PROFILES] &= size != IN_TILES || one_in(world, 2);
+        world->has[FACES] |= size == BETWEEN_RIMS;
         world->steps = (STENCILS & world->steps & next_random(&world->random)) |
                        1U << (one_in(world, 2) ? STEP_smooth : STEP_lean);
         world->steps |= one_in(world, 2) ? 1U << STEP_derive | 1U << STEP_drive : 0;
         world->steps |= size == IN_SWEEPS && one_in(world, 4) ? 1U << STEP_probe : 0;
+        world->steps |= one_in(world, 6) ? 1U << STEP_regrid : 0;
     }
+    world->steps |= world->has[PROFILES] ? 1U << STEP_gather : 0;
     add_random_fields(world, size);
     copy_fields(world);
     world->expected.swappable = world->swappable;
@@ -237,6 +261,8 @@ void world_build(struct world *world, tl_context *context, uint64_t seed, grid_s
         tl_scalar_set(world->scalars[i], world->expected.scalars[i]); /* so that a first check may pass */
     }
     fill_loop(world, (scope){0}, tl_loop_create(context, "loop 0"));
+    if (added == SURELY)
+        add_random_profile(world, world->loops[0]);
 }
 
 void world_free(struct world *world)
