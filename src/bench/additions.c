@@ -61,7 +61,7 @@ static void add_rare_blocks(const bench_job *job, tl_loop *loop, tl_scalar *t, t
     if (job->additions & ADD_SNAPSHOT)
         tl_loop_call(tl_loop_every(loop, RARELY), "snapshot", take_snapshot, t);
     if (job->additions & ADD_NORM_STEP)
-        mix(tl_loop_every_from(loop, RARELY, 0), tl_loop_scalar(loop, 0), 0.9, change, 0.1, 0);
+        mix(tl_loop_every(loop, RARELY), tl_loop_scalar(loop, 0), 0.9, change, 0.1, 0);
     if (job->additions & ADD_INNER_LOOP) {
         tl_loop *inner = tl_loop_nest(tl_loop_every(loop, RARELY), "halve");
         tl_scalar *rest = tl_loop_scalar(loop, 0);
