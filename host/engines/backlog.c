@@ -6,11 +6,11 @@
 
 #include <string.h>
 
-/* A stop waits for the backlog, so that holds this much time. Fields too large for that get as many times the
- * time that memory takes to deliver them, or the sweeps would do little else. */
-#define BACKLOG_SECONDS 0.05
-#define TIMES_THE_FETCH 5.0
-#define BYTES_A_SECOND 2e10
+/* A stop waits for the backlog, so that holds only so much time. Very large fields get more, or their sweeps
+ * would do little but fetch them. */
+#define BACKLOG_SECONDS 0.04
+#define LARGE_BYTES 3e8
+#define SECONDS_A_FURTHER_BYTE 2.5e-10
 enum { TIMED_WORK = 1 << 16 };
 
 static void run_batch(tl_backlog *backlog, const tl_batch *batch, const tl_entry *entries)
@@ -21,7 +21,7 @@ static void run_batch(tl_backlog *backlog, const tl_batch *batch, const tl_entry
     if (began) {
         const double bytes = (double)batch->largest->points * (double)batch->point_bytes;
         const double pace = 1e9 * (double)batch->work / (double)(tl_device_nanoseconds() - began + 1);
-        const double most = pace * fmax(BACKLOG_SECONDS, TIMES_THE_FETCH * bytes / BYTES_A_SECOND);
+        const double most = pace * (BACKLOG_SECONDS + SECONDS_A_FURTHER_BYTE * fmax(bytes - LARGE_BYTES, 0));
         /* A short sweep is slower than a full one, and counts for less. */
         const double weight = fmin((double)batch->work / fmin(most, (double)backlog->most_work), 1);
         backlog->most_work += (int64_t)(weight * (most - (double)backlog->most_work));

@@ -216,10 +216,10 @@ static void choose_tiles(sweep *all)
         (batch->task_count == 1 && size[2] == 1))
         return;
     /* Prefetchers want long rows. One is cut only if it overfills the tile, or if all the rows that the later
-     * groups trail over would not stay in the cache. */
+     * groups trail over would not stay in the cache. A cut row has its rims done apart, which costs more. */
     const int64_t trail = size[2] == 1 && may_cut[1] ? batch->skew[1] / TILES_IN_CACHE : 0;
     const int64_t longest = tl_greatest(room / (1 + trail), SHORTEST_CUT);
-    if (may_cut[0] && size[0] > (trail ? 3 * longest / 2 : 2 * room))
+    if (may_cut[0] && size[0] > (trail ? (tl_has_rim(batch, 0) ? 5 : 3) * longest / 2 : 2 * room))
         all->tile[0] = tl_least(longest, room) / TL_CHUNK * TL_CHUNK;
     room = tl_greatest(room / (all->tile[0] ? all->tile[0] : size[0]), 1);
     int64_t height = size[2] > 1 && may_cut[2] ? 1 : room;
