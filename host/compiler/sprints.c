@@ -1,4 +1,5 @@
-/* The C of a loop that has only scalar steps. Its scalars stay in registers from one iteration to the next. */
+/* The C of a loop that has only scalar steps. Its scalars stay in registers from one iteration to the next.
+ */
 #include "generator.h"
 
 #include "compiled/scope.h"
@@ -18,7 +19,8 @@ static void call_scalar_step(tl_generator *writer, int32_t task)
         const tl_kind kind = use.declaration->kind;
         if (kind == TL_KIND_SCALAR_UPDATE)
             tl_put(&writer->code, ", &%s", tl_field_name(writer, use.operand->field).text);
-        else if (kind == TL_KIND_ITERATION && tl_number_of(writer->schedule, use.binding->loop) == writer->op->loop)
+        else if (kind == TL_KIND_ITERATION &&
+                 tl_number_of(writer->schedule, use.binding->loop) == writer->op->loop)
             tl_put(&writer->code, ", %s + done", tl_input_of(writer, &use, "0").text);
         else
             tl_put(&writer->code, ", %s", tl_input_of(writer, &use, "0").text);
@@ -61,8 +63,8 @@ static void write_sprint(tl_generator *writer)
 {
     const tl_schedule *schedule = writer->schedule;
     const int32_t first = schedule->stages.items[writer->op->first].first_group;
-    const tl_tasks tasks =
-        tl_tasks_from(schedule->groups.items[first].first_task, tl_end_of_groups(schedule, writer->op) - first);
+    const tl_tasks tasks = tl_tasks_from(schedule->groups.items[first].first_task,
+                                         tl_end_of_groups(schedule, writer->op) - first);
     tl_blank_line(writer);
     tl_line(writer, "static int32_t sprint_%d(const tl_scope *at, const tl_span *spans)", writer->op->loop);
     tl_line(writer, "{");
@@ -91,7 +93,8 @@ void tl_write_sprints(tl_generator *writer)
         if (schedule->notes.items[writer->op - schedule->ops.items].sprints)
             write_sprint(writer);
     tl_blank_line(writer);
-    tl_line(writer, "TL_EXPORTED tl_sprint_function *const " TL_SPRINT_TABLE "[%d] = {", schedule->loops.count);
+    tl_line(writer, "TL_EXPORTED tl_sprint_function *const " TL_SPRINT_TABLE "[%d] = {",
+            schedule->loops.count);
     for (const tl_op *op = schedule->ops.items; op < end; op++)
         if (schedule->notes.items[op - schedule->ops.items].sprints)
             tl_line(writer, "[%d] = sprint_%d,", op->loop, op->loop);

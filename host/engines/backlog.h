@@ -34,7 +34,7 @@ typedef struct tl_cpu_code {
     const tl_cpu_task *tasks;
     tl_group_function *const *compiled; /* which take their place, unless it is NULL */
     tl_sprint_function *const *sprints;
-    void *loaded;                       /* their shared object */
+    void *loaded; /* their shared object */
     tl_fold_function *fold;
     tl_seam *seams; /* for each thread */
 } tl_cpu_code;

@@ -8,7 +8,8 @@
 enum { LONGEST_SPRINT = 1 << 14 };
 
 /* Gives each test the values at which the rule surely goes on. False if every check must be made. */
-static bool find_spans(const tl_program *program, const tl_schedule *schedule, const tl_op *op, tl_span *spans)
+static bool find_spans(const tl_program *program, const tl_schedule *schedule, const tl_op *op,
+                       tl_span *spans)
 {
     const tl_loop_layout *loop = &program->loops[op->loop];
     const tl_rule *rule = &program->rules[op->loop];
@@ -26,7 +27,8 @@ static bool find_spans(const tl_program *program, const tl_schedule *schedule, c
             return false;
         const bool passes = rule->needs_all && tl_tested(loop, NULL, 2 * test) <= enough;
         passing += passes;
-        spans[test] = passes ? (tl_span){-DBL_MAX, fmin(enough, DBL_MAX)} : (tl_span){enough, fmin(most, DBL_MAX)};
+        spans[test] =
+            passes ? (tl_span){-DBL_MAX, fmin(enough, DBL_MAX)} : (tl_span){enough, fmin(most, DBL_MAX)};
     }
     return passing == 0 || passing < loop->test_count;
 }
@@ -48,7 +50,8 @@ void tl_sprint(tl_backlog *backlog, const tl_op *op)
     tl_state *state = program->state;
     tl_counts *counts = &program->counts[op->loop];
     bool waits = tl_must_wait_for(&backlog->ledger, &program->ops[program->loops[op->loop].test]);
-    for (int32_t group = schedule->stages.items[op->first].first_group; group < tl_end_of_groups(schedule, op); group++)
+    for (int32_t group = schedule->stages.items[op->first].first_group;
+         group < tl_end_of_groups(schedule, op); group++)
         waits = waits || tl_must_wait(&backlog->ledger, group);
     if (waits)
         tl_clear_backlog(backlog);

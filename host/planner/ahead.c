@@ -53,7 +53,8 @@ static void find_steps(tl_schedule *schedule)
 static bool writes(const tl_schedule *schedule, const tl_outline *outline, const tl_field *scalar)
 {
     bool found = false;
-    for (int32_t i = outline->first_footprint; scalar && i < outline->first_footprint + outline->footprint_count; i++)
+    for (int32_t i = outline->first_footprint;
+         scalar && i < outline->first_footprint + outline->footprint_count; i++)
         found |= schedule->footprints.items[i].writes &&
                  schedule->footprints.items[i].space == tl_number_of(schedule, scalar);
     return found;
@@ -62,11 +63,13 @@ static bool writes(const tl_schedule *schedule, const tl_outline *outline, const
 static void find_sprint(tl_schedule *schedule, int32_t number)
 {
     const tl_loop *loop = schedule->loops.items[number];
-    const tl_op *ops = schedule->ops.items, *op = tl_past_rare(ops, &ops[schedule->layouts.items[number].test + 1]);
+    const tl_op *ops = schedule->ops.items,
+                *op = tl_past_rare(ops, &ops[schedule->layouts.items[number].test + 1]);
     if (op->kind != TL_OP_BLOCK || tl_past_rare(ops, op + 1)->kind != TL_OP_NEXT)
         return;
     bool steady_references = true;
-    for (int32_t group = schedule->stages.items[op->first].first_group; group < tl_end_of_groups(schedule, op); group++) {
+    for (int32_t group = schedule->stages.items[op->first].first_group;
+         group < tl_end_of_groups(schedule, op); group++) {
         if (!schedule->outlines.items[group].runs_ahead)
             return;
         for (int i = 1; i < 2 * loop->test_count; i += 2)

@@ -78,7 +78,7 @@ typedef struct tl_halo {
     int32_t depth; /* iterations between a load and a store */
     int64_t tiles[3];
     int64_t ring[3]; /* the length of an axis whose ends are joined (rings.h), or 0 */
-    tl_area growth; /* an iteration's groups have these further margins for each one that follows it */
+    tl_area growth;  /* an iteration's groups have these further margins for each one that follows it */
     tl_area groups[TL_HALO_GROUPS];
     tl_halo_field fields[TL_HALO_FIELDS];
     double cost; /* of an iteration */

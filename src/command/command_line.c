@@ -21,7 +21,7 @@ enum { HISTORY_SAMPLES = 100000, MOST_THREADS = 1024, MOST_DEVICES = 1024 };
     X(BC, "--bc", "SIDE=KIND", "a boundary; repeatable, and the last wins (default all=fixed)") \
     X(METHOD, "--method", "NAME", "mgcg (default), cg, pt, sor or jacobi") \
     X(OMEGA, "--omega", "W", "of sor, between 0 and 2 (default: estimated)") \
-    X(STOP, "--stop", "RULE", "residual (default), or change, which needs --tol") \
+    X(STOP, "--stop", "RULE", "residual alone, or change, which needs --tol (default: bound the error too)") \
     X(TOL, "--tol", "T", "stop at a value of at most T (default 1e-8, or 1e-4 in f32)") \
     X(MAX_ITERATIONS, "--max-iterations", "N", "stop after N iterations (default: see below)") \
     X(CHECK_EVERY, "--check-every", "N", "test the value every N iterations (default: see below)") \
@@ -58,6 +58,7 @@ static bool set_choice(option which, const char *text, tl_solve_options *solver)
     } else if (which == OPTION_STOP) {
         known = parse_choice(text, criteria, COUNT_OF(criteria), &index);
         solver->stop = index ? TL_BY_CHANGE : TL_BY_RESIDUAL;
+        solver->residual_only = true;
     } else {
         known = parse_choice(text, precisions, COUNT_OF(precisions), &index);
         solver->precision = index ? TL_F32 : TL_F64;

@@ -71,6 +71,7 @@ static void print_json(const job *work, const tl_solve_result *result, const tl_
     json_number(&json, "fixed", balance->fixed_flux);
     json_end_object(&json);
     json_number(&json, "imbalance", balance->imbalance);
+    json_number(&json, "contrast", result->contrast);
     json_finish(&json);
 }
 
@@ -108,17 +109,39 @@ static void print_summary(const job *work, const tl_solve_result *result, const 
         printf("wrote       %s\n", wanted->history);
 }
 
-/* The imbalance falls roughly in step with the value, so aim at a tenth of what would be warned about. */
-static void warn_of_imbalance(const job *work, const tl_solve_result *result, double imbalance)
+/* The imbalance falls roughly in step with the value, so aim at a tenth of what would be warned about. No
+ * tolerance helps once rounding has stopped the solve, nor one below what rounding leaves. */
+static void advise(const job *work, const tl_solve_result *result, double imbalance)
 {
-    double tolerance = pow(10, floor(log10(result->value * WORRYING_IMBALANCE / 10 / imbalance)));
-    bool rounded = result->reason == TL_SOLVE_PRECISION_LIMIT || result->reason == TL_SOLVE_STAGNATED;
-    bool needs_doubles = work->options.precision == TL_F32 && (rounded || tolerance < 1e-6);
+    const bool single = work->options.precision == TL_F32;
+    const double tolerance = pow(10, floor(log10(result->value * WORRYING_IMBALANCE / 10 / imbalance)));
+    const bool rounded = result->reason == TL_SOLVE_PRECISION_LIMIT || result->reason == TL_SOLVE_STAGNATED;
+    const bool own_rule = work->wanted.solver.tolerance != 0 || work->wanted.solver.residual_only;
+    if (!rounded && result->reason != TL_SOLVE_CONVERGED)
+        fputs("let it converge", stderr);
+    else if (own_rule && (result->error_may_be_large || !rounded) &&
+             (result->contrast > 1e3 || tolerance < 1e-12))
+        fprintf(stderr, "leave out --stop and --tol%s", single ? ", and use --precision f64" : "");
+    else if (single && (rounded || tolerance < 1e-6))
+        fputs("use --precision f64", stderr);
+    else if (!rounded && tolerance >= 1e-12)
+        fprintf(stderr, "converge to --tol %g", tolerance);
+    else if (work->options.method != TL_METHOD_MGCG)
+        fputs("use --method mgcg", stderr);
+    else
+        fputs("no option helps: either next to nothing flows, or rounding hides it", stderr);
+}
+
+static void warn(const job *work, const tl_solve_result *result, double imbalance)
+{
     fflush(stdout);
-    fprintf(stderr,
-            "tailloop: warning: the imbalance is %.2g, so the fluxes may be wrong; for accurate ones, "
-            "converge to --tol %g%s\n",
-            imbalance, tolerance, needs_doubles ? " with --precision f64" : "");
+    if (imbalance > WORRYING_IMBALANCE)
+        fprintf(stderr, "tailloop: warning: the imbalance is %.2g, so the fluxes may be wrong; ", imbalance);
+    else
+        fprintf(stderr, "tailloop: warning: at a contrast of %.2g this residual may hide a large error; ",
+                result->contrast);
+    advise(work, result, imbalance);
+    fputc('\n', stderr);
 }
 
 int report(const job *work, const tl_solve_result *result, const tl_balance *balance, bool json)
@@ -127,8 +150,8 @@ int report(const job *work, const tl_solve_result *result, const tl_balance *bal
         print_json(work, result, balance);
     else
         print_summary(work, result, balance);
-    if (balance->imbalance > WORRYING_IMBALANCE && isfinite(result->value) &&
+    if ((balance->imbalance > WORRYING_IMBALANCE || result->error_may_be_large) && isfinite(result->value) &&
         result->reason != TL_SOLVE_CANCELLED)
-        warn_of_imbalance(work, result, balance->imbalance);
+        warn(work, result, balance->imbalance);
     return exit_status(result->reason);
 }

@@ -36,13 +36,15 @@ static void add_restart(tl_loop *loop, const solve_system *system, const solve_j
         loop, steps->defect, inside,
         &(defect_arguments){
             .faces = a->faces, .sink = a->sink, .grid = a->grid, .b = b, .v = system->u, .r = r});
-    tl_loop_add_step(loop, steps->dot, inside, &(dot_arguments){.a = r, .b = r, .sum = s->rr});
+    tl_loop_add_step(loop, steps->dot, inside,
+                     &(dot_arguments){.a = r, .b = r, .unit = judge->unit, .sum = s->rr});
     if (first)
         tl_solve_add_divisor(loop, system, judge, s->rr);
     tl_loop_add_step(loop, steps->judge_restart, TL_ONE_POINT,
                      &(judge_restart_arguments){.rr = s->rr,
                                                 .divisor = judge->divisor,
                                                 .tolerance = judge->tolerance,
+                                                .goal = judge->goal,
                                                 .value = judge->value,
                                                 .target = judge->target,
                                                 .stalled = judge->stalled,
@@ -78,6 +80,30 @@ static void add_checks(tl_loop *loop, const solve_system *system, const solve_ju
     add_restart(verify, system, judge, cg, s, false);
 }
 
+/* The uniform step takes no differences, and so would not leave the constant of a floating grid exact. */
+static void add_product(tl_loop *loop, const solve_system *system, const solve_judge *judge,
+                        const cg_work *cg, tl_scalar *pq)
+{
+    const solve_operator *a = &system->a;
+    tl_solve_add_wrap(loop, system, &a->grid, cg->p);
+    if (tl_solve_is_uniform(system) && system->floating.count == 0)
+        tl_loop_add_step(loop, system->steps->apply_uniform, tl_solve_inside(&a->grid),
+                         &(apply_uniform_arguments){.u = cg->p,
+                                                    .q = cg->m->spare,
+                                                    .weights = tl_solve_uniform_stencil(system),
+                                                    .unit = judge->unit,
+                                                    .pq = pq});
+    else
+        tl_loop_add_step(loop, system->steps->apply, tl_solve_inside(&a->grid),
+                         &(apply_arguments){.faces = a->faces,
+                                            .sink = a->sink,
+                                            .grid = a->grid,
+                                            .p = cg->p,
+                                            .q = cg->m->spare,
+                                            .unit = judge->unit,
+                                            .pq = pq});
+}
+
 static void iterate(tl_loop *entry, tl_loop *loop, const solve_system *system, const solve_judge *judge,
                     void *work)
 {
@@ -100,21 +126,21 @@ static void iterate(tl_loop *entry, tl_loop *loop, const solve_system *system, c
     /* z = M r */
     cg->m->apply(loop, system, cg->m);
     /* beta = r . z over the last one,  p = z + beta p */
-    tl_loop_add_step(loop, steps->dot, inside, &(dot_arguments){.a = r, .b = z, .sum = s.rz});
+    tl_scalar *rz = z == r && system->floating.count == 0 ? s.rr : s.rz;
+    if (rz != s.rr)
+        tl_loop_add_step(loop, steps->dot, inside,
+                         &(dot_arguments){.a = r, .b = z, .unit = judge->unit, .sum = rz});
     tl_loop_add_step(loop, steps->ratio, TL_ONE_POINT,
-                     &(ratio_arguments){.top = s.rz, .bottom = s.last_rz, .quotient = s.beta});
+                     &(ratio_arguments){.top = rz, .bottom = s.last_rz, .quotient = s.beta});
     tl_loop_add_step(loop, steps->direct, inside, &(direct_arguments){.z = z, .p = p, .beta = s.beta});
     /* q = A p,  alpha = r . z / p . q */
-    tl_solve_add_wrap(loop, system, &a->grid, p);
-    tl_loop_add_step(
-        loop, steps->apply, inside,
-        &(apply_arguments){.faces = a->faces, .sink = a->sink, .grid = a->grid, .p = p, .q = q, .pq = s.pq});
-    tl_loop_add_step(
-        loop, steps->step_length, TL_ONE_POINT,
-        &(step_length_arguments){.rz = s.rz, .pq = s.pq, .alpha = s.alpha, .last_rz = s.last_rz});
+    add_product(loop, system, judge, cg, s.pq);
+    tl_loop_add_step(loop, steps->step_length, TL_ONE_POINT,
+                     &(step_length_arguments){.rz = rz, .pq = s.pq, .alpha = s.alpha, .last_rz = s.last_rz});
     /* u += alpha p,  r -= alpha q */
     tl_loop_add_step(loop, steps->advance, inside,
-                     &(advance_arguments){.p = p, .q = q, .u = u, .r = r, .alpha = s.alpha, .rr = s.rr});
+                     &(advance_arguments){
+                         .p = p, .q = q, .u = u, .r = r, .alpha = s.alpha, .unit = judge->unit, .rr = s.rr});
     add_checks(loop, system, judge, cg, &s);
 }
 

@@ -31,7 +31,7 @@ static tl_field *held_points(solve_system *system, const uint8_t *fixed)
 
 static bool make_sink(solve_system *system, const tl_problem *problem, tl_field *k)
 {
-    enum { FREE_POINTS, LEAST_K, MOST_K, LEAST_C, FINDINGS };
+    enum { FREE_POINTS, LEAST_K, MOST_K, LEAST_C, WEAKEST_K, MOST_C, FINDINGS };
     const solve_grid *grid = &system->a.grid;
     tl_field *c = coefficient(system, "c", problem->c),
              *fixed = c ? held_points(system, problem->fixed) : NULL;
@@ -64,7 +64,9 @@ static bool make_sink(solve_system *system, const tl_problem *problem, tl_field 
                                            .free_points = scalars[FREE_POINTS],
                                            .least_k = scalars[LEAST_K],
                                            .most_k = scalars[MOST_K],
-                                           .least_c = scalars[LEAST_C]});
+                                           .least_c = scalars[LEAST_C],
+                                           .weakest_k = scalars[WEAKEST_K],
+                                           .most_c = scalars[MOST_C]});
     if (!tl_solve_run_once(once, FINDINGS, scalars, found) || !tl_solve_wrap_all(system, grid, sink))
         return false;
     tl_field_destroy(c);
@@ -72,6 +74,10 @@ static bool make_sink(solve_system *system, const tl_problem *problem, tl_field 
     system->has_inert_points = found[LEAST_K] == 0;
     system->most_k = found[MOST_K];
     system->least_c = found[LEAST_C];
+    const double widest =
+        fmax(system->spacing[0], fmax(system->spacing[1], grid->axes == 3 ? system->spacing[2] : 0));
+    system->contrast = fmax(fmax(found[MOST_K] / found[WEAKEST_K], 1),
+                            found[MOST_C] / (found[LEAST_C] + found[WEAKEST_K] / widest / widest));
     return found[FREE_POINTS] > 0 ||
            REFUSE("the grid has no free point: every point is held, or has k = 0 and c = 0");
 }

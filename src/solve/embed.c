@@ -48,11 +48,13 @@ static tl_loop *add_solve(tl_loop *loop, tl_solver *solver, tl_field *f, tl_fiel
         return NULL;
     tl_solve_describe(inner, solver);
     tl_loop_add_step(loop, system->steps->copy, whole, &(copy_arguments){.from = system->u_whole, .out = u});
-    /* A loop that stalls ends as if it had converged. Short of the caller's own tolerance that is a failure,
-     * which this loop of no iterations reports by its name, or counts. */
-    if (!solver->judge.default_tolerance && options->stop == TL_BY_RESIDUAL)
-        tl_loop_until(tl_loop_nest(loop, "stagnated"), solver->judge.stalled,
-                      (tl_stop){.max_iterations = TL_NO_ITERATIONS,
+    /* A loop that stalls ends as if it had converged. Short of the caller's own tolerance, or with no bound
+     * on the error, that is a failure, which this loop of no iterations reports by its name, or counts. */
+    const solve_judge *judge = &solver->judge;
+    if ((!judge->default_tolerance || judge->goal < judge->tolerance) && options->stop == TL_BY_RESIDUAL)
+        tl_loop_until(tl_loop_nest(loop, "stagnated"), judge->stalled,
+                      (tl_stop){.atol = judge->default_tolerance ? STALLED_NEAR : 0,
+                                .max_iterations = TL_NO_ITERATIONS,
                                 .check_first = true,
                                 .allow_failure = options->allow_failure,
                                 .allow_cap = options->allow_cap});

@@ -11,29 +11,12 @@ static bool prepare(solve_system *system, solve_judge *judge, void **next)
     return *next != NULL;
 }
 
-/* Whether every free point has the same stencil. */
-static bool is_uniform(const solve_system *system)
-{
-    const solve_grid *grid = &system->a.grid;
-    for (int side = 0; side < 2 * grid->axes; side++)
-        if (tl_solve_side_resistance(system, (tl_side)side) >= 0 ||
-            (grid->periodic[side / 2] && grid->count[side / 2] == 1))
-            return false;
-    return !system->variable;
-}
-
 static solve_weights uniform_weights(const solve_system *system)
 {
-    const solve_grid *grid = &system->a.grid;
-    solve_weights weights = {.source = 0};
-    double diagonal = grid->c;
-    for (int axis = 0; axis < grid->axes; axis++) {
-        weights.along[axis] = tl_solve_side_face(system, (tl_side)(2 * axis));
-        diagonal += 2 * weights.along[axis];
-    }
-    for (int axis = 0; axis < grid->axes; axis++)
-        weights.along[axis] /= diagonal;
-    weights.source = 1 / diagonal;
+    solve_weights weights = tl_solve_uniform_stencil(system);
+    for (int axis = 0; axis < system->a.grid.axes; axis++)
+        weights.along[axis] /= weights.source;
+    weights.source = 1 / weights.source;
     return weights;
 }
 
@@ -52,7 +35,7 @@ static void iterate(tl_loop *entry, tl_loop *loop, const solve_system *system, c
     tl_solve_add_first_check(entry, system, judge);
 
     tl_solve_add_wrap(loop, system, &a->grid, u);
-    if (!is_uniform(system))
+    if (!tl_solve_is_uniform(system))
         tl_loop_add_step(loop, steps->sweep, inside,
                          &(sweep_arguments){.faces = a->faces,
                                             .sink = a->sink,

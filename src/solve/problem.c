@@ -131,6 +131,7 @@ bool tl_solve_take_problem(solve_system *system, const tl_problem *problem)
     system->has_held_points = problem->fixed != NULL;
     system->most_k = problem->k.number;
     system->least_c = problem->c.number;
+    system->contrast = 1;
     system->steps = tl_solve_choose_steps(system->options.precision, system->variable, system->a.grid.axes);
     return (problem->k.array || tl_solve_check_number(system, "k", problem->k.number, 0)) &&
            (problem->c.array || tl_solve_check_number(system, "c", problem->c.number, 0));

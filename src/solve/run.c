@@ -8,6 +8,9 @@
 #include <stdlib.h>
 
 #define RESULT SOLVE_STRUCT(tl_solve_result, passes)
+#define MOST_IMBALANCE 1e-4
+/* From here on, what flows through the worst conductor can pass for the rounding of a constant. */
+#define HIDING_CONTRAST 1e12
 
 static bool check_ready(tl_solver *solver)
 {
@@ -156,6 +159,29 @@ static bool keep_history(tl_solver *solver, tl_loop *loop, tl_sample last)
     return true;
 }
 
+/* The loop also ends when it stalls. And beside a wall, a good conductor's flux rests on the last digits of
+ * u, which no iteration can mend. */
+static bool qualify_convergence(tl_solver *solver, tl_solve_result *result)
+{
+    const solve_judge *judge = &solver->judge;
+    const bool by_residual = solver->system.options.stop == TL_BY_RESIDUAL,
+               deep = judge->goal < judge->tolerance;
+    double is_constant = 0, stalled = 0;
+    tl_balance balance = {.size = sizeof balance};
+    if (tl_scalar_get(judge->is_constant, &is_constant) != TL_OK ||
+        (by_residual && tl_scalar_get(judge->stalled, &stalled) != TL_OK))
+        return false;
+    solver->solved_to_constant = is_constant != 0 && solver->system.contrast < HIDING_CONTRAST;
+    if (by_residual && deep && tl_solver_balance(solver, &balance) != TL_OK)
+        return false;
+    if (stalled != 0 || balance.imbalance > MOST_IMBALANCE)
+        result->reason = judge->default_tolerance && stalled != STALLED_ANYWHERE ? TL_SOLVE_PRECISION_LIMIT
+                                                                                 : TL_SOLVE_STAGNATED;
+    result->error_may_be_large =
+        by_residual && !deep && result->value > 100 * tl_solve_safe_residual(&solver->system);
+    return true;
+}
+
 static bool run_and_judge(tl_solver *solver, tl_solve_result *result)
 {
     const solve_judge *judge = &solver->judge;
@@ -174,15 +200,13 @@ static bool run_and_judge(tl_solver *solver, tl_solve_result *result)
                                 .setup_seconds = solver->setup_seconds,
                                 .host_launches = run.host_launches,
                                 .device_launches = run.device_launches,
-                                .passes = run.passes};
-    double is_constant = 0;
+                                .passes = run.passes,
+                                .contrast = solver->system.contrast};
+    solver->solved_to_constant = false;
     if ((solver->system.options.stop != TL_BY_CHANGE &&
          tl_scalar_get(judge->value, &result->value) != TL_OK) ||
-        (run.reason == TL_CONVERGED && tl_scalar_get(judge->is_constant, &is_constant) != TL_OK))
+        (run.reason == TL_CONVERGED && !qualify_convergence(solver, result)))
         return false;
-    if (run.reason == TL_CONVERGED && result->value > judge->tolerance)
-        result->reason = judge->default_tolerance ? TL_SOLVE_PRECISION_LIMIT : TL_SOLVE_STAGNATED;
-    solver->solved_to_constant = is_constant != 0;
     return add_plan_info(solver, loop, before.compile_seconds, result) &&
            keep_history(solver, loop, (tl_sample){result->iterations, result->value});
 }

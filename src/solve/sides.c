@@ -33,6 +33,26 @@ double tl_solve_side_inflow(const solve_system *system, tl_side side)
     return system->sides[side].kind == TL_FLUX ? system->sides[side].value / system->spacing[side / 2] : 0;
 }
 
+bool tl_solve_is_uniform(const solve_system *system)
+{
+    const solve_grid *grid = &system->a.grid;
+    for (int side = 0; side < 2 * grid->axes; side++)
+        if (tl_solve_side_resistance(system, (tl_side)side) >= 0 ||
+            (grid->periodic[side / 2] && grid->count[side / 2] == 1))
+            return false;
+    return !system->variable;
+}
+
+solve_weights tl_solve_uniform_stencil(const solve_system *system)
+{
+    solve_weights weights = {.source = system->a.grid.c};
+    for (int axis = 0; axis < system->a.grid.axes; axis++) {
+        weights.along[axis] = tl_solve_side_face(system, (tl_side)(2 * axis));
+        weights.source += 2 * weights.along[axis];
+    }
+    return weights;
+}
+
 void tl_solve_add_sides(tl_loop *loop, const solve_system *system)
 {
     tl_box whole = tl_solve_whole_box(system);

@@ -11,6 +11,10 @@ double tl_solve_side_resistance(const solve_system *system, tl_side side);
 double tl_solve_side_face(const solve_system *system, tl_side side);
 double tl_solve_side_inflow(const solve_system *system, tl_side side);
 
+/* Whether every free point has the same stencil; and then its conductances, with the diagonal as `source`. */
+bool tl_solve_is_uniform(const solve_system *system);
+solve_weights tl_solve_uniform_stencil(const solve_system *system);
+
 /* Sets the ghosts of u that the sides prescribe. */
 void tl_solve_add_sides(tl_loop *loop, const solve_system *system);
 /* Copies the ends of each periodic axis to the ghosts beyond the other. A stencil needs only the first; the

@@ -58,9 +58,8 @@ static bool set_up(tl_solver *solver, const tl_problem *given, const tl_solve_op
     system->values_needed = values_needed(system, solver->method);
 
     const double start = tl_seconds();
-    if (!tl_solve_check_memory(system, false) ||
-        !tl_solve_make_judge(&solver->judge, system, default_tolerance) ||
-        !tl_solve_discretise(system, &problem))
+    if (!tl_solve_check_memory(system, false) || !tl_solve_discretise(system, &problem) ||
+        !tl_solve_make_judge(&solver->judge, system, default_tolerance))
         return false;
     system->u = tl_solve_grid_field(system, &system->a.grid, 1);
     system->u_whole = system->u ? tl_field_view(system->u, tl_solve_whole(system)) : NULL;
@@ -87,6 +86,7 @@ void tl_solve_describe(tl_loop *loop, const tl_solver *solver)
     tl_loop *entry = tl_loop_before(loop);
     tl_solve_add_sides(entry, system);
     tl_solve_add_keep_means(entry, system);
+    tl_solve_add_unit(entry, system, &solver->judge);
     solver->method->iterate(entry, loop, system, &solver->judge, solver->work);
     tl_solve_set_rule(loop, system, &solver->judge);
 }

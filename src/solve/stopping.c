@@ -4,12 +4,22 @@
 #include "floating.h"
 #include "sides.h"
 
+/* The residual is relative to what the best conductor could carry, and the error to what the worst does. */
+double tl_solve_safe_residual(const solve_system *system)
+{
+    return system->contrast <= MILD_CONTRAST
+               ? HUGE_VAL
+               : (system->options.precision == TL_F32 ? 1e-2 : 1e-5) / system->contrast;
+}
+
 bool tl_solve_make_judge(solve_judge *judge, const solve_system *system, bool default_tolerance)
 {
     const tl_solve_options *options = &system->options;
     tl_context *context = options->context;
     judge->default_tolerance = default_tolerance;
     judge->tolerance = options->tolerance == TL_ZERO_TOLERANCE ? 0 : options->tolerance;
+    const bool bounds_error = default_tolerance && !options->residual_only;
+    judge->goal = bounds_error ? fmin(judge->tolerance, tl_solve_safe_residual(system)) : judge->tolerance;
     judge->max_iterations = options->max_iterations == TL_NO_ITERATIONS ? 0 : options->max_iterations;
     judge->patience = judge->tolerance > 0 ? tl_solve_patience(system, 1) : HUGE_VAL;
     return (judge->value = tl_scalar_create(context, 0)) && (judge->target = tl_scalar_create(context, 0)) &&
@@ -18,13 +28,13 @@ bool tl_solve_make_judge(solve_judge *judge, const solve_system *system, bool de
            (judge->is_constant = tl_scalar_create(context, 0)) &&
            (judge->best = tl_scalar_create(context, 0)) && (judge->checks = tl_scalar_create(context, 0)) &&
            (judge->best_check = tl_scalar_create(context, 0)) &&
-           (judge->change = tl_scalar_create(context, 0));
+           (judge->unit = tl_scalar_create(context, 1)) && (judge->change = tl_scalar_create(context, 0));
 }
 
 void tl_solve_free_judge(solve_judge *judge)
 {
     tl_scalar *all[] = {judge->value, judge->target, judge->stalled,    judge->divisor, judge->is_constant,
-                        judge->best,  judge->checks, judge->best_check, judge->change};
+                        judge->best,  judge->checks, judge->best_check, judge->unit,    judge->change};
     for (size_t i = 0; i < sizeof all / sizeof(tl_scalar *); i++)
         tl_scalar_destroy(all[i]);
 }
@@ -35,25 +45,44 @@ double tl_solve_patience(const solve_system *system, double decay)
     return 8 + 8 / decay / (double)system->options.check_every;
 }
 
+/* With a level of 0. */
+static compare_arguments comparison(tl_loop *entry, const solve_system *system, tl_scalar *unit)
+{
+    const solve_operator *a = &system->a;
+    return (compare_arguments){.faces = a->faces,
+                               .sink = a->sink,
+                               .grid = a->grid,
+                               .f = system->f,
+                               .f_is_array = system->f_is_array,
+                               .inflow = system->table,
+                               .u = system->u,
+                               .level = tl_loop_scalar(entry, 0),
+                               .unit = unit,
+                               .rr = tl_loop_scalar(entry, 0),
+                               .rs = tl_loop_scalar(entry, 0),
+                               .ss = tl_loop_scalar(entry, 0),
+                               .largest = tl_loop_scalar(entry, 0),
+                               .largest_own = tl_loop_scalar(entry, 0)};
+}
+
+void tl_solve_add_unit(tl_loop *entry, const solve_system *system, const solve_judge *judge)
+{
+    const compare_arguments compare = comparison(entry, system, tl_loop_scalar(entry, 1));
+    tl_solve_add_wrap(entry, system, &system->a.grid, system->u);
+    tl_loop_add_step(entry, system->steps->compare, tl_solve_inside(&system->a.grid), &compare);
+    tl_loop_add_step(entry, system->steps->choose_unit, TL_ONE_POINT,
+                     &(choose_unit_arguments){
+                         .of_zero = compare.largest, .of_guess = compare.largest_own, .unit = judge->unit});
+}
+
 /* The best constant is the one that leaves the least residual. Finding it and then measuring from it takes
  * two passes, where one would lose the digits that tell kelvin from Celsius. */
 void tl_solve_add_divisor(tl_loop *entry, const solve_system *system, const solve_judge *judge, tl_scalar *rr)
 {
     const solve_steps *steps = system->steps;
     const solve_operator *a = &system->a;
-    tl_scalar *level = tl_loop_scalar(entry, 0), *from_zero = tl_loop_scalar(entry, 0),
-              *flat = tl_loop_scalar(entry, 0);
-    compare_arguments compare = {.faces = a->faces,
-                                 .sink = a->sink,
-                                 .grid = a->grid,
-                                 .f = system->f,
-                                 .f_is_array = system->f_is_array,
-                                 .inflow = system->table,
-                                 .u = system->u,
-                                 .level = tl_loop_scalar(entry, 0),
-                                 .rr = from_zero,
-                                 .rs = tl_loop_scalar(entry, 0),
-                                 .ss = tl_loop_scalar(entry, 0)};
+    compare_arguments compare = comparison(entry, system, judge->unit);
+    tl_scalar *level = tl_loop_scalar(entry, 0), *from_zero = compare.rr, *flat = tl_loop_scalar(entry, 0);
     tl_loop_add_step(entry, steps->compare, tl_solve_inside(&a->grid), &compare);
     tl_loop_add_step(entry, steps->ratio, TL_ONE_POINT,
                      &(ratio_arguments){.top = compare.rs, .bottom = compare.ss, .quotient = level});
@@ -83,6 +112,7 @@ static void add_residual_check(tl_loop *loop, const solve_system *system, const 
                                            .f_is_array = system->f_is_array,
                                            .inflow = system->table,
                                            .u = system->u,
+                                           .unit = judge->unit,
                                            .rr = rr,
                                            .size = size});
     if (first)
@@ -91,6 +121,7 @@ static void add_residual_check(tl_loop *loop, const solve_system *system, const 
                      &(judge_sweeps_arguments){.rr = rr,
                                                .divisor = judge->divisor,
                                                .tolerance = judge->tolerance,
+                                               .goal = judge->goal,
                                                .value = judge->value,
                                                .target = judge->target,
                                                .stalled = judge->stalled,

@@ -37,6 +37,7 @@ typedef struct solve_system {
     tl_side side_order[6]; /* by when they were set */
     bool variable, has_held_points, has_inert_points;
     double most_k, least_c;
+    double contrast; /* of k, or of c if that is greater */
 
     solve_operator a;
     solve_regions floating;

@@ -3,7 +3,8 @@ include(../shim/Scenarios.cmake)
 tl_add_scenarios(solve
     ENGINES cdp graph persistent host cpu serial
     SEEDS 2 3
-    SOURCES accuracy.c calls.c cases.c contexts.c counts.c engines.c floating.c stopping.c
+    HEAVY *.two_hundred_images_*
+    SOURCES accuracy.c calls.c cases.c contexts.c contrast.c counts.c engines.c floating.c stopping.c
     MODEL faults.c ../faults/allocations.c)
 target_link_libraries(solve_tests_objects PRIVATE tailloop_solve_headers)
 target_link_libraries(solve_tests PRIVATE tailloop_solve)

@@ -42,7 +42,7 @@ extern "C" {
 
 #define TL_METHODS(X) \
     X(TL_METHOD_MGCG, 0, "mgcg")      /* conjugate gradients, preconditioned by multigrid */ \
-    X(TL_METHOD_CG, 1, "cg")          /* conjugate gradients, scaled by the diagonal */ \
+    X(TL_METHOD_CG, 1, "cg")          /* conjugate gradients, scaled by the diagonal if k varies */ \
     X(TL_METHOD_PT, 2, "pt")          /* accelerated pseudo-transient */ \
     X(TL_METHOD_SOR, 3, "sor")        /* red-black, even x + y + z first; an iteration is both colours */ \
     X(TL_METHOD_JACOBI, 4, "jacobi")
@@ -71,7 +71,7 @@ extern "C" {
     X(TL_SOLVE_DIVERGED, 5, "diverged") \
     X(TL_SOLVE_CANCELLED, 6, "cancelled") \
     X(TL_SOLVE_TIMED_OUT, 7, "timed_out") \
-    X(TL_SOLVE_STAGNATED, 100, "stagnated")             /* rounding stopped it short of your tolerance */ \
+    X(TL_SOLVE_STAGNATED, 100, "stagnated")             /* rounding stopped it short of your tolerance, or of a bound on the error */ \
     X(TL_SOLVE_PRECISION_LIMIT, 101, "precision_limit") /* rounding stopped it short of the default one */
 /* clang-format on */
 
@@ -137,6 +137,9 @@ typedef struct tl_solve_options {
     tl_compile compile __attribute__((aligned(sizeof(size_t))));
     /* As allow_failure, but only at the cap or when it stagnates: NaN still stops your loop. */
     bool allow_cap __attribute__((aligned(sizeof(size_t))));
+    /* The default tolerance then tests the residual alone, as any other does, and no longer bounds the error.
+     */
+    bool residual_only;
 } tl_solve_options;
 
 typedef struct tl_solver tl_solver;
@@ -167,6 +170,8 @@ typedef struct tl_solve_result {
     bool compiled;
     double compile_seconds;
     const char *compile_note, *why; /* valid until the solver is next used */
+    double contrast;         /* the largest k over the least above 0, or the like for c if that is more */
+    bool error_may_be_large; /* a residual has passed that says little at this contrast */
 } tl_solve_result;
 
 /* The status says whether the run worked, and the result, which may be NULL, why it stopped. */

@@ -27,7 +27,7 @@ TL_STEP(NAMED(find_lost_source), TL_READ(real, f, 0), TL_READ(real, sink, 0), TL
 
 TL_STEP(NAMED(classify), NUMBER_OR_ARRAY(k), NUMBER_OR_ARRAY(c), TL_TABLE(uint8_t, fixed),
         TL_VALUE(int, fixed_is_array), TL_WRITE(real, sink), TL_SUM(free_points), TL_MIN(least_k),
-        TL_MAX(most_k), TL_MIN(least_c))
+        TL_MAX(most_k), TL_MIN(least_c), TL_MIN(weakest_k), TL_MAX(most_c))
 {
     const real conductivity = HERE(k), drain = HERE(c);
     const real open = conductivity == 0 && drain == 0 ? (real)SINK_INERT : drain;
@@ -37,6 +37,8 @@ TL_STEP(NAMED(classify), NUMBER_OR_ARRAY(k), NUMBER_OR_ARRAY(c), TL_TABLE(uint8_
     TL_REDUCE(least_k, conductivity);
     TL_REDUCE(most_k, conductivity);
     TL_REDUCE(least_c, drain);
+    TL_REDUCE(weakest_k, conductivity > 0 ? conductivity : LARGEST);
+    TL_REDUCE(most_c, drain);
 }
 
 /* A face is two half cells in series, of resistance h / 2k each. Beyond a side that is neither held nor

@@ -47,6 +47,10 @@ typedef struct solve_grid {
 #define SOURCE \
     (HERE(f) + (ALONG_X(inflow, INFLOW, 0) + (ALONG_Y(inflow, INFLOW, 0) + ALONG_Z(inflow, INFLOW, 0))))
 
+/* Factors of a sum's terms are first multiplied by `unit`, a power of two that brings the residual near 1. It
+ * changes no digit, and keeps their squares from vanishing or overflowing in any units. */
+#define PRODUCT(a, b) (((double)(a)*unit) * ((double)(b)*unit))
+
 /* The order of neighbours is that of the sides: x0, x1, y0, y1, z0, z1. */
 typedef struct star {
     real g[6], sink;

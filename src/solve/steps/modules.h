@@ -42,14 +42,15 @@
 #define STENCIL_STEPS apply, defect, scale, smooth, sweep, overrelax, residual, compare
 #define EACH_FORM(unused, step) \
     step##_constant_2d, step##_constant_3d, step##_variable_2d, step##_variable_3d,
-#define UNIFORM_STEPS average, average_source
+#define UNIFORM_STEPS average, average_source, apply_uniform
 #define SINGLE_FORM_STEPS                                                                                  \
     restrict_constant, restrict_variable, interpolate_constant, interpolate_variable, copy, fill, mask,    \
         gather_source, dot, direct, advance, stride, sum_runs, sum_ranges, shift_runs, ratio, step_length, \
-        larger, begin, judge_sweeps, judge_estimate, judge_restart
-#define ITERATION_STEPS                 \
-    TL_EACH(EACH_FORM, , STENCIL_STEPS) \
-    average_2d, average_3d, average_source_2d, average_source_3d, SINGLE_FORM_STEPS
+        larger, choose_unit, begin, judge_sweeps, judge_estimate, judge_restart
+#define ITERATION_STEPS                                                                               \
+    TL_EACH(EACH_FORM, , STENCIL_STEPS)                                                               \
+    average_2d, average_3d, average_source_2d, average_source_3d, apply_uniform_2d, apply_uniform_3d, \
+        SINGLE_FORM_STEPS
 #define PREPARATION_STEPS                                                                            \
     inspect, find_lost_source, classify, connect, find_roles, find_links, weigh, coarsen, side_flow, \
         inner_flow

@@ -103,30 +103,31 @@ TL_STEP(FORMED(overrelax), OPERATOR, SOURCE_TERMS, TL_READ(real, u, 1), TL_WRITE
 #define TL_FAST_LOOPS TL_REDUCING_LOOP
 
 /* q = A p, and p . q */
-TL_STEP(FORMED(apply), OPERATOR, TL_READ(real, p, 1), TL_WRITE(real, q), TL_SUM(pq))
+TL_STEP(FORMED(apply), OPERATOR, TL_READ(real, p, 1), TL_WRITE(real, q), TL_SCALAR(unit), TL_SUM(pq))
 {
     const star a = STAR;
     const cross v = CROSS(p);
     const real product = product_of(a, v, AXES);
     TL_AT(q) = IS_FREE(a) ? product : 0;
-    TL_REDUCE(pq, (double)v.centre * product);
+    TL_REDUCE(pq, PRODUCT(v.centre, product));
 }
 
 /* The squared norms of f - A u, and of diagonal u, whose rounding is what limits the first. */
-TL_STEP(FORMED(residual), OPERATOR, SOURCE_TERMS, TL_READ(real, u, 1), TL_SUM(rr), TL_SUM(size))
+TL_STEP(FORMED(residual), OPERATOR, SOURCE_TERMS, TL_READ(real, u, 1), TL_SCALAR(unit), TL_SUM(rr),
+        TL_SUM(size))
 {
     const star a = STAR;
     const cross v = CROSS(u);
     const real defect = SOURCE - product_of(a, v, AXES), term = diagonal_of(a, AXES) * v.centre;
     const double r = IS_FREE(a) ? defect : 0, s = IS_FREE(a) ? term : 0;
-    TL_REDUCE(rr, r * r);
-    TL_REDUCE(size, s * s);
+    TL_REDUCE(rr, PRODUCT(r, r));
+    TL_REDUCE(size, PRODUCT(s, s));
 }
 
-/* With r the residual if every free point had the value `level`, and s = A 1: the sums of r r, r s and s s.
- */
-TL_STEP(FORMED(compare), OPERATOR, SOURCE_TERMS, TL_READ(real, u, 1), TL_SCALAR(level), TL_SUM(rr),
-        TL_SUM(rs), TL_SUM(ss))
+/* With r the residual if every free point had the value `level`, and s = A 1: the sums of r r, r s and s s,
+ * in which `level` and r carry the unit. Also the largest r, and the largest residual of u itself. */
+TL_STEP(FORMED(compare), OPERATOR, SOURCE_TERMS, TL_READ(real, u, 1), TL_SCALAR(level), TL_SCALAR(unit),
+        TL_SUM(rr), TL_SUM(rs), TL_SUM(ss), TL_MAX(largest), TL_MAX(largest_own))
 {
     const star all = STAR;
     const cross v = CROSS(u);
@@ -134,12 +135,15 @@ TL_STEP(FORMED(compare), OPERATOR, SOURCE_TERMS, TL_READ(real, u, 1), TL_SCALAR(
                         IS_HELD(2, 0, -1, 0) ? all.g[2] : 0, IS_HELD(3, 0, 1, 0) ? all.g[3] : 0,
                         IS_HELD(4, 0, 0, -UP) ? all.g[4] : 0, IS_HELD(5, 0, 0, UP) ? all.g[5] : 0},
                        all.sink};
-    const real defect = SOURCE - all.sink * (real)level + pull_of(held, v, (real)level, AXES);
+    const real constant = (real)(level * (1 / unit)), own = SOURCE - product_of(all, v, AXES);
+    const real defect = SOURCE - all.sink * constant + pull_of(held, v, constant, AXES);
     const real drain = diagonal_of(held, AXES);
     const double r = IS_FREE(all) ? defect : 0, s = IS_FREE(all) ? drain : 0;
-    TL_REDUCE(rr, r * r);
-    TL_REDUCE(rs, r * s);
+    TL_REDUCE(rr, PRODUCT(r, r));
+    TL_REDUCE(rs, r * unit * s);
     TL_REDUCE(ss, s * s);
+    TL_REDUCE(largest, fabs(r));
+    TL_REDUCE(largest_own, IS_FREE(all) ? fabs(own) : 0);
 }
 
 #undef FORM

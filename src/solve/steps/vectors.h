@@ -25,9 +25,9 @@ TL_STEP(NAMED(gather_source), TL_VALUE(solve_grid, grid), SOURCE_TERMS, TL_WRITE
     TL_AT(b) = SOURCE;
 }
 
-TL_STEP(NAMED(dot), TL_READ(real, a, 0), TL_READ(real, b, 0), TL_SUM(sum))
+TL_STEP(NAMED(dot), TL_READ(real, a, 0), TL_READ(real, b, 0), TL_SCALAR(unit), TL_SUM(sum))
 {
-    TL_REDUCE(sum, (double)TL_AT(a) * TL_AT(b));
+    TL_REDUCE(sum, PRODUCT(TL_AT(a), TL_AT(b)));
 }
 
 /* p = z + beta p. A restart forgets p even if an earlier solve left NaN there. */
@@ -39,12 +39,12 @@ TL_STEP(NAMED(direct), TL_READ(real, z, 0), TL_UPDATE(real, p), TL_SCALAR(beta))
 
 /* u += alpha p,  r -= alpha q,  and r . r */
 TL_STEP(NAMED(advance), TL_READ(real, p, 0), TL_READ(real, q, 0), TL_UPDATE(real, u), TL_UPDATE(real, r),
-        TL_SCALAR(alpha), TL_SUM(rr))
+        TL_SCALAR(alpha), TL_SCALAR(unit), TL_SUM(rr))
 {
     const real residual = TL_AT(r) - (real)alpha * TL_AT(q);
     TL_AT(u) += (real)alpha * TL_AT(p);
     TL_AT(r) = residual;
-    TL_REDUCE(rr, (double)residual * residual);
+    TL_REDUCE(rr, PRODUCT(residual, residual));
 }
 
 /* The largest change that `advance` makes. */

@@ -2,7 +2,9 @@
  *
  * A loop that stops by the residual runs until value <= target. The target is 0 until a judge has seen the
  * true residual pass or stall, and then above every value. So `value` stays an honest figure for progress and
- * history. */
+ * history.
+ *
+ * The `goal` is the residual that bounds the error. It is below the tolerance where k spans many decades. */
 #ifndef SOLVE_STEPS_VERDICTS_H
 #define SOLVE_STEPS_VERDICTS_H
 
@@ -29,6 +31,15 @@ TL_STEP(NAMED(larger), TL_SCALAR(part), TL_VALUE(int, first), TL_SCALAR_UPDATE(l
     *largest = first ? part : tl_max(part, *largest);
 }
 
+/* The unit lies midway between the largest residual of u = 0 and that of the guess. */
+TL_STEP(NAMED(choose_unit), TL_SCALAR(of_zero), TL_SCALAR(of_guess), TL_SCALAR_UPDATE(unit))
+{
+    const double size = of_zero > 0 && of_guess > 0 ? sqrt(of_zero) * sqrt(of_guess) : of_zero + of_guess;
+    *unit = 1;
+    for (int turn = 0; turn < 31 && size > 0 && size <= DBL_MAX; turn++)
+        *unit *= size * *unit > 0x1p32 ? 0x1p-32 : size * *unit < 0x1p-32 ? 0x1p32 : 1;
+}
+
 /* `flat` is the squared residual of the best constant, and `zero` that of u = 0. */
 TL_STEP(NAMED(begin), TL_SCALAR(flat), TL_SCALAR(zero), TL_SCALAR(rr), TL_SCALAR_UPDATE(divisor),
         TL_SCALAR_UPDATE(is_constant), TL_SCALAR_UPDATE(best))
@@ -38,9 +49,12 @@ TL_STEP(NAMED(begin), TL_SCALAR(flat), TL_SCALAR(zero), TL_SCALAR(rr), TL_SCALAR
     *best = DBL_MAX;
 }
 
-#define VERDICT                                                                              \
-    TL_SCALAR(rr), TL_SCALAR(divisor), TL_VALUE(double, tolerance), TL_SCALAR_UPDATE(value), \
-        TL_SCALAR_UPDATE(target), TL_SCALAR_UPDATE(stalled), TL_SCALAR_UPDATE(best)
+/* Values of `stalled`, which is 0 otherwise. */
+enum { STALLED_NEAR = 1, STALLED_ANYWHERE = 2 };
+
+#define VERDICT                                                                             \
+    TL_SCALAR(rr), TL_SCALAR(divisor), TL_VALUE(double, tolerance), TL_VALUE(double, goal), \
+        TL_SCALAR_UPDATE(value), TL_SCALAR_UPDATE(target), TL_SCALAR_UPDATE(stalled), TL_SCALAR_UPDATE(best)
 
 TL_FUNCTION double relative(double rr, double divisor)
 {
@@ -59,8 +73,9 @@ TL_STEP(NAMED(judge_sweeps), VERDICT, TL_SCALAR(size), TL_VALUE(double, patience
         *best_check = *checks;
     }
     const int near_rounding = rr <= (1024 * ROUNDING) * (1024 * ROUNDING) * size;
-    *stalled = *value > tolerance && near_rounding && *checks - *best_check >= patience + *checks / 4;
-    *target = *value <= tolerance || *stalled != 0 ? DBL_MAX : 0;
+    const int stuck = *value > goal && near_rounding && *checks - *best_check >= patience + *checks / 4;
+    *stalled = !stuck ? 0 : goal<tolerance && * value> 100 * goal ? STALLED_ANYWHERE : STALLED_NEAR;
+    *target = *value <= goal || *stalled != 0 ? DBL_MAX : 0;
 }
 
 /* CG's own residual drifts from the true one, so it only says when to compute that: at a check that finds it
@@ -75,15 +90,21 @@ TL_STEP(NAMED(judge_estimate), TL_SCALAR(rr), TL_SCALAR(divisor), TL_SCALAR(aim)
 }
 
 /* On the true residual. If it does not pass, CG starts again from it and aims to gain a factor of 8; it has
- * stalled if that gains less than 2. */
+ * stalled if that gains less than 2.
+ *
+ * The rounding of u alone can keep the true residual above the goal, and does no harm. CG's own residual is
+ * free of that, and drifts only by the rounding of the one that it started from. So the error is bounded too
+ * if CG has gone down to the goal from a true residual that was small already. */
 TL_STEP(NAMED(judge_restart), VERDICT, TL_SCALAR_UPDATE(aim), TL_SCALAR_UPDATE(last_rz), TL_SCALAR(alpha))
 {
-    const int first = *best == DBL_MAX;
+    const int first = *best == DBL_MAX, deep = goal < tolerance;
     const int fair_try = !first && (*value <= *aim || alpha == 0);
+    const int bounded = !deep || (!first && *value <= goal && 1024 * ROUNDING * *best <= goal);
     *value = relative(rr, divisor);
-    *stalled = fair_try && *value > tolerance && *value > *best / 2;
-    *target = *value <= tolerance || *stalled != 0 ? DBL_MAX : 0;
-    *aim = first ? tl_max(tolerance, ROUNDING * *value) : *value / 8;
+    const int passes = *value <= goal || (*value <= tolerance && bounded);
+    *stalled = passes || !fair_try || !(*value > *best / 2) ? 0 : bounded ? STALLED_NEAR : STALLED_ANYWHERE;
+    *target = passes || *stalled != 0 ? DBL_MAX : 0;
+    *aim = first ? tl_max(goal, ROUNDING * *value) : deep ? tl_min(goal, *value / 8) : *value / 8;
     *best = first ? DBL_MAX / 2 : *value;
     *last_rz = 0;
 }
