@@ -43,6 +43,43 @@ static const char *precision_name(const job *work)
     return work->options.precision == TL_F32 ? "f32" : "f64";
 }
 
+/* Its axis is -1 unless the solve is done and two opposite sides drive the flow. */
+static tl_transport transport_of(const job *work, const tl_solve_result *result)
+{
+    tl_transport transport = {.size = sizeof transport};
+    if (exit_status(result->reason) != STATUS_DONE || tl_solver_transport(work->solver, &transport) != TL_OK)
+        transport.axis = -1;
+    return transport;
+}
+
+static const char *const AXES[] = {"x", "y", "z"};
+
+static void write_transport(json_writer *json, tl_transport transport)
+{
+    if (transport.axis < 0)
+        return;
+    json_begin_object(json, "transport");
+    json_string(json, "axis", AXES[transport.axis]);
+    json_boolean(json, "percolates", transport.percolates);
+    json_number(json, "effective_k", transport.effective_k);
+    json_number(json, "conducting_fraction", transport.conducting_fraction);
+    json_number(json, "tortuosity", transport.tortuosity);
+    json_end_object(json);
+}
+
+static void print_transport(tl_transport transport)
+{
+    if (transport.axis < 0)
+        return;
+    const char *axis = AXES[transport.axis];
+    if (transport.percolates)
+        printf("along %s     effective k %.6g, tortuosity %.6g", axis, transport.effective_k,
+               transport.tortuosity);
+    else
+        printf("along %s     no path joins %s0 and %s1, so nothing flows", axis, axis, axis);
+    printf("; conducting fraction %.6g\n", transport.conducting_fraction);
+}
+
 static void print_json(const job *work, const tl_solve_result *result, const tl_balance *balance)
 {
     const array *shape = &work->inputs.shape;
@@ -72,6 +109,7 @@ static void print_json(const job *work, const tl_solve_result *result, const tl_
     json_end_object(&json);
     json_number(&json, "imbalance", balance->imbalance);
     json_number(&json, "contrast", result->contrast);
+    write_transport(&json, transport_of(work, result));
     json_finish(&json);
 }
 
@@ -103,6 +141,7 @@ static void print_summary(const job *work, const tl_solve_result *result, const 
     if (wanted->inputs[INPUT_FIXED].path)
         printf(", fixed %.6g", balance->fixed_flux);
     printf("\nimbalance   %.2g\n", balance->imbalance);
+    print_transport(transport_of(work, result));
     for (size_t i = 0; i < wanted->output_count; i++)
         printf("wrote       %s\n", wanted->outputs[i]);
     if (wanted->history)

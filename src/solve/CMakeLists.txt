@@ -14,9 +14,9 @@ endif()
 
 tl_add_library(tailloop_solve
     SOURCES
-        balance.c calls.c cg.c coarsen.c diagonal.c discretise.c embed.c fields.c floating.c jacobi.c multigrid.c
-        names.c problem.c pt.c regions.c run.c sides.c solver.c sor.c sources.c spectrum.c step_table.c stopping.c
-        table.c values.c
+        balance.c calls.c cg.c coarsen.c conductivity.c diagonal.c discretise.c embed.c fields.c floating.c
+        jacobi.c multigrid.c names.c problem.c pt.c regions.c run.c sides.c solver.c sor.c sources.c
+        spectrum.c step_table.c stopping.c table.c transport.c values.c
     STEPS steps/f64.h steps/f32.h
     INCLUDE ../include
     LINK tailloop_core)

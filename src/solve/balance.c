@@ -73,7 +73,11 @@ tl_status tl_solver_balance(tl_solver *solver, tl_balance *balance)
     }
     /* Where a constant solves the problem and nothing is made, every flow is mere error, and so is their
      * ratio. */
-    found.imbalance = sizes == 0 || solver->solved_to_constant ? 0 : fabs(sum) / sizes;
+    found.imbalance = sizes == 0 || (solver->is_solved && solver->solved_to_constant) ? 0 : fabs(sum) / sizes;
+    /* Nor does anything flow where no path joins the sides that drive it. */
+    const int driven = tl_solve_driven_axis(system);
+    if (solver->is_solved && driven >= 0 && system->blocked[driven])
+        found = (tl_balance){.size = 0};
     tl_solve_write_struct(BALANCE, balance, &found);
     return tl_solve_leave(&callers, true);
 }

@@ -1,5 +1,6 @@
 #include "discretise.h"
 
+#include "conductivity.h"
 #include "fields.h"
 #include "regions.h"
 #include "sides.h"
@@ -7,16 +8,6 @@
 #include "values.h"
 
 #include <stdlib.h>
-
-static tl_field *coefficient(solve_system *system, const char *name, tl_values values)
-{
-    if (!values.array)
-        return tl_solve_row(system, system->options.precision, values.number);
-    tl_field *field = tl_solve_grid_field(system, &system->a.grid, 1);
-    return field && tl_solve_load(system, name, tl_field_view(field, tl_solve_whole(system)), values, 0)
-               ? field
-               : NULL;
-}
 
 static tl_field *held_points(solve_system *system, const uint8_t *fixed)
 {
@@ -29,11 +20,11 @@ static tl_field *held_points(solve_system *system, const uint8_t *fixed)
                : NULL;
 }
 
-static bool make_sink(solve_system *system, const tl_problem *problem, tl_field *k)
+static bool make_sink(solve_system *system, const tl_problem *problem, const solve_conductivity *k)
 {
-    enum { FREE_POINTS, LEAST_K, MOST_K, LEAST_C, WEAKEST_K, MOST_C, FINDINGS };
+    enum { FREE_POINTS, LEAST_C, MOST_C, FINDINGS };
     const solve_grid *grid = &system->a.grid;
-    tl_field *c = coefficient(system, "c", problem->c),
+    tl_field *c = tl_solve_coefficient(system, "c", problem->c),
              *fixed = c ? held_points(system, problem->fixed) : NULL;
     tl_field *sink = system->a.sink = fixed ? tl_solve_grid_field(system, grid, 1) : NULL;
     if (!sink)
@@ -54,39 +45,35 @@ static bool make_sink(solve_system *system, const tl_problem *problem, tl_field 
     for (int i = 0; i < FINDINGS; i++)
         scalars[i] = tl_loop_scalar(once, 0);
     tl_loop_add_step(once, system->steps->classify, tl_solve_inside(grid),
-                     &(classify_arguments){.k = k,
-                                           .k_is_array = problem->k.array != NULL,
+                     &(classify_arguments){.k = k->fields[0],
+                                           .k_is_array = k->is_array[0],
                                            .c = c,
                                            .c_is_array = problem->c.array != NULL,
                                            .fixed = fixed,
                                            .fixed_is_array = problem->fixed != NULL,
                                            .sink = sink,
                                            .free_points = scalars[FREE_POINTS],
-                                           .least_k = scalars[LEAST_K],
-                                           .most_k = scalars[MOST_K],
                                            .least_c = scalars[LEAST_C],
-                                           .weakest_k = scalars[WEAKEST_K],
                                            .most_c = scalars[MOST_C]});
     if (!tl_solve_run_once(once, FINDINGS, scalars, found) || !tl_solve_wrap_all(system, grid, sink))
         return false;
     tl_field_destroy(c);
     tl_field_destroy(fixed);
-    system->has_inert_points = found[LEAST_K] == 0;
-    system->most_k = found[MOST_K];
+    system->most_c = found[MOST_C];
     system->least_c = found[LEAST_C];
     const double widest =
         fmax(system->spacing[0], fmax(system->spacing[1], grid->axes == 3 ? system->spacing[2] : 0));
-    system->contrast = fmax(fmax(found[MOST_K] / found[WEAKEST_K], 1),
-                            found[MOST_C] / (found[LEAST_C] + found[WEAKEST_K] / widest / widest));
+    system->contrast = fmax(fmax(system->most_k / k->weakest, 1),
+                            found[MOST_C] / (found[LEAST_C] + k->weakest / widest / widest));
     return found[FREE_POINTS] > 0 ||
            REFUSE("the grid has no free point: every point is held, or has k = 0 and c = 0");
 }
 
-static bool make_faces(solve_system *system, tl_field *k, int k_is_array)
+static bool make_faces(solve_system *system, const solve_conductivity *k)
 {
     const solve_grid *grid = &system->a.grid;
     tl_field *faces = system->a.faces = tl_solve_grid_field(system, grid, grid->axes);
-    if (!faces || (k_is_array && !tl_solve_wrap_all(system, grid, k)))
+    if (!faces)
         return false;
     tl_loop *once = tl_solve_once(system);
     for (int axis = 0; axis < grid->axes; axis++) {
@@ -95,8 +82,8 @@ static bool make_faces(solve_system *system, tl_field *k, int k_is_array)
         if (!grid->periodic[axis] || grid->count[axis] > 1)
             tl_loop_add_step(once, system->steps->connect, box,
                              &(connect_arguments){
-                                 .k = k,
-                                 .k_is_array = k_is_array,
+                                 .k = k->fields[axis],
+                                 .k_is_array = k->is_array[axis],
                                  .axis = axis,
                                  .count = grid->count[axis],
                                  .h = system->spacing[axis],
@@ -151,7 +138,7 @@ static bool find_variable_floating(solve_system *system, tl_field *k, int k_is_a
     const bool found =
         tl_solve_run_once(once, 1, &highest, &role) &&
         (system->has_inert_points ? find_floating_by_roles(system, roles)
-                                  : role == ROLE_ANCHOR || tl_solve_find_floating(system, NULL));
+                                  : role >= ROLE_ANCHOR || tl_solve_find_floating(system, NULL));
     tl_field_destroy(roles);
     return found;
 }
@@ -170,22 +157,55 @@ static bool check_range(const solve_system *system)
     return true;
 }
 
-bool tl_solve_discretise(solve_system *system, const tl_problem *problem)
+/* Makes the points of the floating regions inert. */
+static bool drop_floating(solve_system *system)
 {
-    if (!tl_solve_make_table(system))
+    solve_regions *floating = &system->floating;
+    if (!floating->beside_anchored)
+        return REFUSE("dropping the isolated regions leaves no point: nothing has a path to a held point, a "
+                      "wall or a convective side");
+    if (tl_field_fill(floating->kept, SINK_INERT) != TL_OK || tl_field_fill(floating->sums, 1) != TL_OK)
         return false;
-    if (system->variable) {
-        const int k_is_array = problem->k.array != NULL;
-        tl_field *k = coefficient(system, "k", problem->k);
-        const bool made = k && make_sink(system, problem, k) && check_range(system) &&
-                          make_faces(system, k, k_is_array) &&
-                          ((is_anchored(system) && !system->has_inert_points) ||
-                           find_variable_floating(system, k, k_is_array));
-        tl_field_destroy(k);
-        return made;
-    }
+    tl_loop *once = tl_solve_once(system);
+    tl_loop_add_step(once, system->steps->shift_runs, tl_box_1d(0, floating->run_count),
+                     &(shift_runs_arguments){.runs = floating->runs,
+                                             .sums = floating->sums,
+                                             .kept = floating->kept,
+                                             .restore = 1,
+                                             .v = system->a.sink});
+    const bool dropped =
+        tl_solve_run_once(once, 0, NULL, NULL) && tl_solve_wrap_all(system, &system->a.grid, system->a.sink);
+    tl_field *const lists[] = {floating->runs,     floating->first_run,  floating->first_group,
+                               floating->run_sums, floating->group_sums, floating->sums,
+                               floating->kept};
+    for (size_t i = 0; i < sizeof lists / sizeof(tl_field *); i++)
+        tl_field_destroy(lists[i]);
+    *floating = (solve_regions){0};
+    return dropped;
+}
+
+static bool make_variable(solve_system *system, const tl_problem *problem)
+{
+    solve_conductivity k = {0};
+    const bool made = tl_solve_load_conductivity(system, problem, &k) && make_sink(system, problem, &k) &&
+                      check_range(system) && make_faces(system, &k) &&
+                      ((is_anchored(system) && !system->has_inert_points) ||
+                       find_variable_floating(system, k.fields[0], k.is_array[0]));
+    tl_solve_drop_conductivity(&k);
+    return made;
+}
+
+static bool make_constant(solve_system *system, const tl_problem *problem)
+{
     system->a.faces = system->a.sink = system->table;
     if (problem->k.number == 0 && problem->c.number == 0)
         return REFUSE("the grid has no free point: k and c are both 0");
     return check_range(system) && (is_anchored(system) || tl_solve_find_floating(system, NULL));
+}
+
+bool tl_solve_discretise(solve_system *system, const tl_problem *problem)
+{
+    return tl_solve_make_table(system) &&
+           (system->variable ? make_variable(system, problem) : make_constant(system, problem)) &&
+           (!system->drops_isolated || system->floating.count == 0 || drop_floating(system));
 }

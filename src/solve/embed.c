@@ -39,7 +39,7 @@ static tl_loop *add_solve(tl_loop *loop, tl_solver *solver, tl_field *f, tl_fiel
     const tl_solve_options *options = &system->options;
     const tl_box whole = tl_solve_whole_box(system);
     solver->has_rhs = true;
-    solver->solved_to_constant = false;
+    solver->is_solved = false;
     tl_loop_add_step(loop, system->steps->copy, whole, &(copy_arguments){.from = f, .out = system->f_whole});
     tl_loop_add_step(loop, system->steps->copy, whole, &(copy_arguments){.from = u, .out = system->u_whole});
     tl_solve_add_remove_means(loop, system, system->f);

@@ -48,7 +48,9 @@ bool tl_solve_check_memory(const solve_system *system, bool f_is_array)
 {
     const bool single = system->options.precision == TL_F32;
     const double values = system->values_needed + f_is_array * tl_solve_field_points(&system->a.grid);
-    const double bytes = values * (single ? 4 : 8), gibibyte = 1 << 30;
+    const double bytes = values * (single ? 4 : 8);
+    const bool large = bytes >= 1 << 30;
+    const double unit = large ? 1 << 30 : 1 << 20;
     if (bytes <= system->free_memory)
         return true;
     char depth[32] = "";
@@ -56,9 +58,10 @@ bool tl_solve_check_memory(const solve_system *system, bool f_is_array)
         (void)snprintf(depth, sizeof depth, "x%" PRId64, system->points[2]);
     tl_fail(TL_ERROR_MEMORY,
             "not enough memory: a %" PRId64 "x%" PRId64
-            "%s grid needs %.1f GiB with %s in %s, and %.1f GiB are free",
-            system->points[0], system->points[1], depth, bytes / gibibyte,
-            tl_method_name(system->options.method), single ? "f32" : "f64", system->free_memory / gibibyte);
+            "%s grid needs %.1f %s with %s in %s, and %.1f %s are free",
+            system->points[0], system->points[1], depth, bytes / unit, large ? "GiB" : "MiB",
+            tl_method_name(system->options.method), single ? "f32" : "f64", system->free_memory / unit,
+            large ? "GiB" : "MiB");
     return false;
 }
 

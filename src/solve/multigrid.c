@@ -14,13 +14,16 @@ typedef struct multigrid {
     solve_level levels[MOST_LEVELS];
 } multigrid;
 
-/* Halves the axis with the finest spacing, where points are most strongly coupled. A level is smoothed only
- * once the spacing has grown, so an even grid is smoothed once for each halving of all its axes. On a tie x
- * goes last, as its transfers do not vectorise and the level is smallest then. Returns the number of levels.
+/* Halves the axis with the finest spacing for its k, where points are most strongly coupled. A level is
+ * smoothed only once the spacing has grown, so an even grid is smoothed once for each halving of all its
+ * axes. On a tie x goes last, as its transfers do not vectorise and the level is smallest then. Returns the
+ * number of levels.
  */
 static int plan_levels(const solve_system *system, solve_level *levels)
 {
     double spacing[3] = {system->spacing[0], system->spacing[1], system->spacing[2]}, smoothed = 0;
+    for (int axis = 1; axis < system->a.grid.axes && system->mean_k[axis] > 0; axis++)
+        spacing[axis] *= sqrt(system->mean_k[0] / system->mean_k[axis]);
     levels[0].a = system->a;
     for (solve_level *level = levels;; level++) {
         const int64_t *count = level->a.grid.count;

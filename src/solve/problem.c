@@ -127,11 +127,15 @@ bool tl_solve_take_problem(solve_system *system, const tl_problem *problem)
     if (!check_options(&system->options) || !take_grid(system, problem))
         return false;
     fill_in_defaults(&system->options, system->points);
-    system->variable = problem->k.array || problem->c.array || problem->fixed;
+    system->variable = problem->k.array || problem->c.array || problem->fixed || problem->k_along[0] ||
+                       problem->k_along[1] || problem->k_along[2];
     system->has_held_points = problem->fixed != NULL;
-    system->most_k = problem->k.number;
-    system->least_c = problem->c.number;
-    system->contrast = 1;
+    system->drops_isolated = problem->drop_isolated;
+    system->most_k = system->mean_k[0] = system->mean_k[1] = system->mean_k[2] = problem->k.number;
+    system->least_c = system->most_c = problem->c.number;
+    system->contrast = system->conducting_fraction = 1;
+    if (problem->k_along[2] && system->a.grid.axes == 2)
+        return REFUSE("a 2D grid has no k along z");
     system->steps = tl_solve_choose_steps(system->options.precision, system->variable, system->a.grid.axes);
     return (problem->k.array || tl_solve_check_number(system, "k", problem->k.number, 0)) &&
            (problem->c.array || tl_solve_check_number(system, "c", problem->c.number, 0));

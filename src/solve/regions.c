@@ -11,6 +11,7 @@ typedef struct run {
     int32_t begin, end;
     int64_t parent; /* never a later run */
     int64_t label;  /* at a root: ANCHORED, or the number of its floating region */
+    unsigned roles; /* at a root: all that its points have */
 } run;
 
 enum { ANCHORED = -1 };
@@ -31,8 +32,7 @@ static int64_t root_of(run *runs, int64_t i)
 static void join(run *runs, int64_t one, int64_t other)
 {
     const int64_t a = root_of(runs, one), b = root_of(runs, other), root = a < b ? a : b;
-    if (runs[a].label == ANCHORED || runs[b].label == ANCHORED)
-        runs[root].label = ANCHORED;
+    runs[root].roles = runs[a].roles | runs[b].roles;
     runs[a].parent = runs[b].parent = root;
 }
 
@@ -41,15 +41,15 @@ static int64_t cut_row(const uint8_t *roles, int32_t width, run *runs, int64_t c
 {
     for (int32_t x = 0; x < width;) {
         const int32_t begin = x;
-        bool anchored = false;
+        unsigned all = 0;
         for (; x < width && x - begin < LONGEST_RUN && (!roles || roles[x] != ROLE_NONE); x++)
-            anchored |= roles && roles[x] == ROLE_ANCHOR;
+            all |= roles ? roles[x] : 0;
         if (x == begin) {
             x++;
             continue;
         }
         if (runs)
-            runs[count] = (run){begin, x, count, anchored ? ANCHORED : 0};
+            runs[count] = (run){begin, x, count, 0, all};
         count++;
     }
     return count;
@@ -95,10 +95,20 @@ static int64_t label_runs(const forest *trees)
         run *one = &trees->runs[i];
         if (one->parent != i)
             one->label = trees->runs[one->parent].label;
-        else if (one->label != ANCHORED)
-            one->label = regions++;
+        else
+            one->label = one->roles & ROLE_ANCHOR ? ANCHORED : regions++;
     }
     return regions;
+}
+
+static void find_paths(solve_system *system, const forest *trees)
+{
+    system->blocked[0] = system->blocked[1] = system->blocked[2] = true;
+    for (const run *one = trees->runs; one < trees->runs + trees->first[trees->rows]; one++) {
+        system->floating.beside_anchored |= one->label == ANCHORED;
+        for (int axis = 0; axis < 3; axis++)
+            system->blocked[axis] &= (one->roles / ROLE_AT_X0 >> 2 * axis & 3) != 3;
+    }
 }
 
 static tl_field *list_field(solve_system *system, int64_t length, int components, const int64_t *values)
@@ -193,6 +203,7 @@ bool tl_solve_find_floating(solve_system *system, const uint8_t *roles)
             cut_row(roles ? roles + row * width : NULL, width, trees.runs, trees.first[row]);
         join_neighbours(&trees, grid);
         system->floating.count = label_runs(&trees);
+        find_paths(system, &trees);
     }
     const bool found = trees.runs && (system->floating.count == 0 || list_runs(system, &trees));
     free(trees.runs);

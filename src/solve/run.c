@@ -171,6 +171,7 @@ static bool qualify_convergence(tl_solver *solver, tl_solve_result *result)
     if (tl_scalar_get(judge->is_constant, &is_constant) != TL_OK ||
         (by_residual && tl_scalar_get(judge->stalled, &stalled) != TL_OK))
         return false;
+    solver->is_solved = true;
     solver->solved_to_constant = is_constant != 0 && solver->system.contrast < HIDING_CONTRAST;
     if (by_residual && deep && tl_solver_balance(solver, &balance) != TL_OK)
         return false;
@@ -202,7 +203,7 @@ static bool run_and_judge(tl_solver *solver, tl_solve_result *result)
                                 .device_launches = run.device_launches,
                                 .passes = run.passes,
                                 .contrast = solver->system.contrast};
-    solver->solved_to_constant = false;
+    solver->is_solved = false;
     if ((solver->system.options.stop != TL_BY_CHANGE &&
          tl_scalar_get(judge->value, &result->value) != TL_OK) ||
         (run.reason == TL_CONVERGED && !qualify_convergence(solver, result)))

@@ -135,7 +135,7 @@ tl_status tl_solver_set_rhs(tl_solver *solver, tl_values f)
     const double start = tl_seconds();
     solver->has_rhs = true;
     solver->bad_rhs = !tl_solve_take_rhs(&solver->system, f);
-    solver->solved_to_constant = false;
+    solver->is_solved = false;
     solver->setup_seconds += tl_seconds() - start;
     return tl_solve_leave(&callers, !solver->bad_rhs);
 }
@@ -147,7 +147,7 @@ tl_status tl_solver_set_guess(tl_solver *solver, tl_values u)
     const fenv_t callers = tl_solve_enter();
     const double start = tl_seconds();
     solver->bad_guess = !tl_solve_load(&solver->system, "the guess", solver->system.u_whole, u, -HUGE_VAL);
-    solver->solved_to_constant = false;
+    solver->is_solved = false;
     solver->setup_seconds += tl_seconds() - start;
     return tl_solve_leave(&callers, !solver->bad_guess);
 }

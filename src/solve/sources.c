@@ -50,8 +50,11 @@ static bool check_sums(const solve_system *system, const double *sums, bool *has
             return name_region(system, region, &name) &&
                    REFUSE("the problem has no solution: the region around %s floats (it has no held point, "
                           "wall, "
-                          "convective side or c), and its sources sum to %g, not 0",
-                          name.text, sum * volume);
+                          "convective side or c), and its sources sum to %g, not 0%s",
+                          name.text, sum * volume,
+                          system->floating.beside_anchored
+                              ? "; --drop-isolated, or drop_isolated in C, leaves such regions out"
+                              : "");
     }
     for (int64_t region = 0; region < count; region++)
         if (system->options.method == TL_METHOD_JACOBI && sums[SUM_SIZES * count + region] > 0)
@@ -96,6 +99,7 @@ bool tl_solve_take_rhs(solve_system *system, tl_values f)
     return (!f.array || tl_solve_use_source_array(system)) &&
            tl_solve_load(system, "the right-hand side", f.array ? system->f_whole : system->f_row, f,
                          -HUGE_VAL) &&
-           (!f.array || !system->has_inert_points || tl_solve_check_lost_sources(system)) &&
+           (!f.array || !system->has_inert_points || system->drops_isolated ||
+            tl_solve_check_lost_sources(system)) &&
            (system->floating.count == 0 || balance_sources(system));
 }

@@ -19,6 +19,7 @@ typedef struct solve_operator {
 /* The regions that float, as steps/floating.h reads them. */
 typedef struct solve_regions {
     int64_t count, group_count, run_count;
+    bool beside_anchored; /* some other region does not float */
     tl_field *runs, *first_run, *first_group;
     tl_field *run_sums, *group_sums, *sums;
     tl_field *kept; /* the sums of the guess */
@@ -36,7 +37,9 @@ typedef struct solve_system {
     tl_boundary sides[6];
     tl_side side_order[6]; /* by when they were set */
     bool variable, has_held_points, has_inert_points;
-    double most_k, least_c;
+    bool drops_isolated;
+    bool blocked[3]; /* no path joins the two sides of an axis */
+    double most_k, least_c, most_c, mean_k[3], conducting_fraction;
     double contrast; /* of k, or of c if that is greater */
 
     solve_operator a;

@@ -108,6 +108,8 @@ typedef struct tl_problem {
     /* Every side starts as TL_FIXED, and then these apply in order: the later wins, also where two meet. */
     const tl_boundary *boundaries;
     size_t boundary_count;
+    const tl_values *k_along[3]; /* each NULL, or what takes the place of k along x, y or z */
+    bool drop_isolated;          /* regions that would float take no part, and keep their guess */
 } tl_problem;
 
 #define TL_ZERO_TOLERANCE (-1.0)
@@ -195,6 +197,19 @@ typedef struct tl_balance {
 } tl_balance;
 
 tl_status tl_solver_balance(tl_solver *solver, tl_balance *balance);
+
+/* For two opposite sides that are walls, or fixed, at different values. The other sides must be insulated or
+ * periodic, c and f the number 0, and no point held. If that is not so, `axis` is -1. */
+typedef struct tl_transport {
+    size_t size;
+    int axis;
+    bool percolates;            /* a path of conducting points joins the two sides */
+    double effective_k;         /* of a uniform sample with the same flux; 0 if there is no path */
+    double conducting_fraction; /* of the points between the sides, isolated ones included, that have k > 0 */
+    double tortuosity;          /* the mean of k along the axis, over effective_k */
+} tl_transport;
+
+tl_status tl_solver_transport(tl_solver *solver, tl_transport *transport);
 
 /* The plan of a run, as tl_plan_explain() gives it. Valid until the solver is next used. */
 const char *tl_solver_explain(tl_solver *solver, tl_format format);

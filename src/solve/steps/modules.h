@@ -51,8 +51,8 @@
     TL_EACH(EACH_FORM, , STENCIL_STEPS)                                                               \
     average_2d, average_3d, average_source_2d, average_source_3d, apply_uniform_2d, apply_uniform_3d, \
         SINGLE_FORM_STEPS
-#define PREPARATION_STEPS                                                                            \
-    inspect, find_lost_source, classify, connect, find_roles, find_links, weigh, coarsen, side_flow, \
+#define PREPARATION_STEPS                                                                                    \
+    inspect, find_lost_source, survey, classify, connect, find_roles, find_links, weigh, coarsen, side_flow, \
         inner_flow
 
 #define THEN_NAMED(unused, step) , NAMED(step)
