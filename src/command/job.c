@@ -1,5 +1,8 @@
 #include "job.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 bool job_read(job *work)
 {
     /* The engine comes first: that it cannot run is known at once, and large files take a while. */
@@ -8,7 +11,7 @@ bool job_read(job *work)
            inputs_read(&work->wanted, &work->inputs);
 }
 
-static tl_values values_of(const job *work, input_kind kind)
+tl_values job_values(const job *work, input_kind kind)
 {
     return (tl_values){.number = work->wanted.inputs[kind].number, .array = work->inputs.arrays[kind].values};
 }
@@ -16,8 +19,8 @@ static tl_values values_of(const job *work, input_kind kind)
 static bool create_solver(job *work)
 {
     tl_problem problem = {.size = sizeof problem,
-                          .k = values_of(work, INPUT_K),
-                          .c = values_of(work, INPUT_C),
+                          .k = job_values(work, INPUT_K),
+                          .c = job_values(work, INPUT_C),
                           .fixed = work->inputs.arrays[INPUT_FIXED].values,
                           .boundaries = work->wanted.boundaries,
                           .boundary_count = work->wanted.boundary_count};
@@ -37,20 +40,28 @@ bool job_set_up(job *work)
     array *arrays = work->inputs.arrays;
     if (!create_solver(work))
         return false;
-    array_free(&arrays[INPUT_K]);
+    if (!work->keeps_k)
+        array_free(&arrays[INPUT_K]);
     array_free(&arrays[INPUT_C]);
     array_free(&arrays[INPUT_FIXED]);
-    if (tl_solver_set_guess(work->solver, values_of(work, INPUT_INIT)) != TL_OK)
+    if (tl_solver_set_guess(work->solver, job_values(work, INPUT_INIT)) != TL_OK)
         return false;
     array_free(&arrays[INPUT_INIT]);
-    if (tl_solver_set_rhs(work->solver, values_of(work, INPUT_RHS)) != TL_OK)
+    if (tl_solver_set_rhs(work->solver, job_values(work, INPUT_RHS)) != TL_OK)
         return false;
     array_free(&arrays[INPUT_RHS]);
     return true;
 }
 
+void job_note_failure(job *work)
+{
+    size_t used = strlen(work->failures);
+    snprintf(work->failures + used, sizeof work->failures - used, "%s%s", used ? "; " : "", tl_error());
+}
+
 void job_destroy(job *work)
 {
+    free(work->reserve);
     tl_solver_destroy(work->solver);
     tl_context_destroy(work->context);
     inputs_free(&work->inputs);

@@ -11,6 +11,12 @@ typedef struct {
     tl_context_info place;
     tl_solver *solver;
     tl_solve_options options; /* with the defaults filled in */
+
+    bool keeps_k;  /* after the set-up, for an output that holds it */
+    void *reserve; /* memory that the outputs will need */
+    size_t written_count;
+    const char *written[MOST_OUTPUTS + 1];
+    char failures[4096]; /* of what followed the run, as one line; empty if there were none */
 } job;
 
 /* `work` starts zeroed but for its request, and needs job_destroy even after a failure. Reading the files
@@ -18,6 +24,10 @@ typedef struct {
 bool job_read(job *work);
 bool job_set_up(job *work);
 void job_destroy(job *work);
+
+tl_values job_values(const job *work, input_kind kind);
+/* Adds the last error to the job's failures. */
+void job_note_failure(job *work);
 
 static inline const char *criterion_name(const job *work)
 {

@@ -69,5 +69,7 @@ int main(int argc, char **argv)
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;
     fail(TL_ERROR_UNAVAILABLE, "cannot write to standard output: %s", strerror(errno));
-    return failure_report(false);
+    int failed = failure_report(false);
+    /* A hang-up takes the terminal away, and the status must still say that the solve was interrupted. */
+    return status == STATUS_INTERRUPTED ? status : failed;
 }

@@ -1,60 +1,148 @@
 #include "outputs.h"
 
-#include "common/error.h"
+#include "clashes.h"
 #include "files/format.h"
-#include "files/writers.h"
+#include "files/output.h"
+#include "flux.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-static bool same_file(const char *first, const char *second)
+/* For a picture and its compression, a history, and the buffers of files. */
+enum { WRITERS_BYTES = 6 << 20 };
+
+/* It points into itself, and so is not copied. */
+typedef struct {
+    grid_output output;
+    flux_source flux;
+    derived_array derived[FLUX_ARRAYS];
+} solution;
+
+static void describe_solution(const job *work, solution *u)
 {
-    struct stat one;
-    struct stat other;
-    if (!first || !second)
-        return false;
-    return strcmp(first, second) == 0 || (stat(first, &one) == 0 && stat(second, &other) == 0 &&
-                                          one.st_dev == other.st_dev && one.st_ino == other.st_ino);
+    *u = (solution){.output = {.grid = work->inputs.shape,
+                               .name = "u",
+                               .derived_count = FLUX_ARRAYS,
+                               .derived = u->derived},
+                    .flux.u = &u->output};
+    memcpy(u->output.spacing, work->inputs.spacing, sizeof u->output.spacing);
+    for (int axis = 0; axis < 3; axis++)
+        u->flux.k[axis] = job_values(work, INPUT_K);
+    for (size_t i = 0; i < work->wanted.boundary_count; i++)
+        flux_set_sides(&u->flux, &work->wanted.boundaries[i]);
+    flux_describe(&u->flux, u->derived);
 }
 
-/* Only a solution may replace an input, and only the guess: that is how a solve goes on. */
-static bool spares_inputs(const request *wanted, const char *path, bool is_solution)
+static double bytes_of(const job *work, const planned_file *file)
 {
-    for (input_kind kind = 0; kind < INPUT_COUNT; kind++)
-        if (same_file(path, wanted->inputs[kind].path) && !(is_solution && kind == INPUT_INIT)) {
-            refuse("this is also an input, which would be lost; choose another name");
-            return fail_in(path);
-        }
+    solution u;
+    describe_solution(work, &u);
+    return file->is_solution ? grid_bytes(file->path, &u.output) : SMALL_FILE_BYTES;
+}
+
+/* A file that is replaced gives its room back, but only once the new one is whole. */
+static bool check_room(const job *work, const planned_file *files, const planned_file *file)
+{
+    double taken = 0;
+    for (const planned_file *earlier = files; earlier < file; earlier++) {
+        const destination *place = &earlier->place;
+        bool frees = place->exists && place->file.st_nlink == 1;
+        if (place->folder.st_dev == file->place.folder.st_dev)
+            taken += bytes_of(work, earlier) - (frees ? 512 * (double)place->file.st_blocks : 0);
+    }
+    return output_check_room(file->path, bytes_of(work, file), taken);
+}
+
+static bool probe_files(const job *work, planned_file *files, size_t count)
+{
+    const request *wanted = &work->wanted;
+    for (size_t i = 0; i < count; i++) {
+        planned_file *file = &files[i];
+        file->is_solution = i < wanted->output_count;
+        file->option = file->is_solution ? "--out" : "--history";
+        file->path = file->is_solution ? wanted->outputs[i] : wanted->history;
+        bool usable = (destination_find(file->path, &file->place) && clashes_check(wanted, files, i + 1)) ||
+                      fail_in(file->path);
+        if (!usable || !(file->is_solution ? grid_probe(file->path, work->inputs.shape.rank)
+                                           : history_probe(file->path)))
+            return fail_in(file->option);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (!check_room(work, files, &files[i]))
+            return fail_in(files[i].option);
     return true;
 }
 
-bool outputs_probe(const job *work)
+bool outputs_probe(job *work)
 {
     const request *wanted = &work->wanted;
-    for (size_t i = 0; i < wanted->output_count; i++) {
-        const char *path = wanted->outputs[i];
-        if (same_file(path, wanted->history))
-            return refuse("--out and --history name the same file");
-        if (!spares_inputs(wanted, path, true) || !grid_probe(path, work->inputs.shape.rank))
-            return fail_in("--out");
-    }
-    return !wanted->history ||
-           (spares_inputs(wanted, wanted->history, false) && history_probe(wanted->history)) ||
-           fail_in("--history");
+    size_t count = wanted->output_count + (wanted->history != NULL);
+    if (count == 0)
+        return true;
+    for (size_t i = 0; i < wanted->output_count; i++)
+        work->keeps_k |= grid_holds_derived(wanted->outputs[i]);
+    planned_file *files = malloc(count * sizeof *files);
+    bool done = files ? probe_files(work, files, count) : fail_errno(ENOMEM, "cannot check the outputs");
+    free(files);
+    return done;
 }
 
-static void write_solution(const job *work, tl_failure *first)
+static bool find_free_host_memory(const job *work, size_t *bytes)
 {
-    grid_output output = {.grid = work->inputs.shape, .name = "u"};
-    memcpy(output.spacing, work->inputs.spacing, sizeof output.spacing);
-    bool fetched =
-        array_allocate(&output.grid) && tl_solver_get_solution(work->solver, output.grid.values) == TL_OK;
-    for (size_t i = 0; i < work->wanted.output_count; i++)
-        if (!fetched || !grid_write(work->wanted.outputs[i], &output))
-            tl_keep_failure(first, tl_error_status());
-    array_free(&output.grid);
+    tl_context *host =
+        work->place.on_gpu ? tl_context_create((tl_options){.engine = TL_ENGINE_SERIAL}) : NULL;
+    tl_context_info info = {0};
+    bool found = tl_context_describe(work->place.on_gpu ? host : work->context, &info) == TL_OK;
+    *bytes = info.free_memory;
+    tl_context_destroy(host);
+    return found;
+}
+
+/* The block is never touched, so it takes no pages. It holds its share of any limit on address space. */
+bool outputs_reserve(job *work)
+{
+    const array *shape = &work->inputs.shape;
+    if (work->wanted.output_count == 0 && !work->wanted.history)
+        return true;
+    /* On a CPU the copy of u takes the place of the method's work arrays, of which sor alone has none. */
+    bool needs_copy =
+        work->wanted.output_count > 0 && (work->place.on_gpu || work->options.method == TL_METHOD_SOR);
+    size_t bytes = WRITERS_BYTES + (needs_copy ? array_count(shape) * array_item_bytes(shape) : 0);
+    size_t free_bytes;
+    if (!find_free_host_memory(work, &free_bytes))
+        return false;
+    work->reserve = bytes <= free_bytes ? malloc(bytes) : NULL;
+    return work->reserve ||
+           fail(TL_ERROR_MEMORY,
+                "not enough memory: the solver fits, but writing the outputs needs %s more; allow more, or "
+                "use a "
+                "smaller grid%s",
+                format_bytes((double)bytes).text, shape->single ? "" : " or --precision f32");
+}
+
+static void note_outcome(job *work, const char *path, bool written)
+{
+    if (written)
+        work->written[work->written_count++] = path;
+    else
+        job_note_failure(work);
+}
+
+static void write_solution(job *work)
+{
+    const request *wanted = &work->wanted;
+    solution u;
+    describe_solution(work, &u);
+    array *grid = &u.output.grid;
+    if (array_allocate(grid) && tl_solver_get_solution(work->solver, grid->values) == TL_OK) {
+        for (size_t i = 0; i < wanted->output_count; i++)
+            note_outcome(work, wanted->outputs[i], grid_write(wanted->outputs[i], &u.output));
+    } else {
+        fail_in("--out");
+        job_note_failure(work);
+    }
+    array_free(grid);
 }
 
 static bool write_history(const job *work)
@@ -77,13 +165,12 @@ static bool write_history(const job *work)
     return done;
 }
 
-bool outputs_write(const job *work, tl_status so_far)
+void outputs_write(job *work)
 {
-    tl_failure first = {TL_OK, ""};
-    tl_keep_failure(&first, so_far);
+    free(work->reserve);
+    work->reserve = NULL;
     if (work->wanted.output_count > 0)
-        write_solution(work, &first);
-    if (work->wanted.history && !write_history(work))
-        tl_keep_failure(&first, tl_error_status());
-    return tl_raise_failure(&first) == TL_OK;
+        write_solution(work);
+    if (work->wanted.history)
+        note_outcome(work, work->wanted.history, write_history(work));
 }

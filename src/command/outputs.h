@@ -4,10 +4,14 @@
 
 #include "job.h"
 
-bool outputs_probe(const job *work);
+/* Before the set-up: refuses files that clash, cannot be written or do not fit. */
+bool outputs_probe(job *work);
 
-/* Goes on after a file that fails, to save what can be saved, and reports the first failure, which may
- * be `so_far`. */
-bool outputs_write(const job *work, tl_status so_far);
+/* After the set-up: holds the memory that writing takes. */
+bool outputs_reserve(job *work);
+
+/* Goes on after a file that fails, to save what can be saved. The job notes what was written and what failed.
+ */
+void outputs_write(job *work);
 
 #endif

@@ -4,6 +4,19 @@
 #include "report.h"
 #include "watch.h"
 
+#include <math.h>
+
+/* Should it fail, the solution is still worth writing. */
+static void find_balance(job *work, tl_balance *balance)
+{
+    if (tl_solver_balance(work->solver, balance) == TL_OK)
+        return;
+    job_note_failure(work);
+    for (int side = 0; side < 6; side++)
+        balance->flux[side] = NAN;
+    balance->fixed_flux = balance->imbalance = NAN;
+}
+
 int command_solve(int argc, char **argv, bool json)
 {
     job work = {0};
@@ -13,13 +26,20 @@ int command_solve(int argc, char **argv, bool json)
 
     tl_solve_result result = {.size = sizeof result};
     tl_balance balance = {.size = sizeof balance};
-    /* The balance comes first, while no copy of the solution takes memory. Should it fail, the solution is
-     * still worth writing. */
-    bool done = job_read(&work) && outputs_probe(&work) && job_set_up(&work) &&
-                watch_run(&watch, &work, &result) == TL_OK &&
-                outputs_write(&work, tl_solver_balance(work.solver, &balance));
+    bool solved = job_read(&work) && outputs_probe(&work) && job_set_up(&work) && outputs_reserve(&work) &&
+                  watch_run(&watch, &work, &result) == TL_OK;
+    if (solved) {
+        /* The balance comes first, while no copy of the solution takes memory. */
+        find_balance(&work, &balance);
+        outputs_write(&work);
+    }
     watch_stop(&watch);
-    int status = done ? report(&work, &result, &balance, json) : failure_report(json);
+    int status = solved ? report(&work, &result, &balance, json) : failure_report(json);
+    if (work.failures[0]) {
+        fflush(stdout);
+        fprintf(stderr, "tailloop: %s\n", work.failures);
+        status = STATUS_RUN_FAILED;
+    }
     job_destroy(&work);
     return status;
 }

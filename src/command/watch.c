@@ -6,24 +6,43 @@
 #include <math.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { WAKE_SIGNAL = SIGUSR2, TICK_NANOSECONDS = 100000000 };
+enum { WAKE_SIGNAL = SIGUSR2, TICK_NANOSECONDS = 100000000, MOST_WARNING_SECONDS = 60 };
 static const double REDRAW_SECONDS = 0.25;
 /* Set-up cannot be cancelled. It gets this long to end, so that there is an iterate to write. */
 static const double SET_UP_GRACE_SECONDS = 0.7;
 /* timeout(1) sends its signal twice, which must not count as a user who insists. */
 static const double INSIST_SECONDS = 1;
 
+/* One that was inherited as ignored, as under nohup, is left out: blocking it would make it arrive. */
 static sigset_t watched_signals(void)
 {
+    static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP, SIGXCPU};
     sigset_t signals;
     sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
     sigaddset(&signals, WAKE_SIGNAL);
+    for (size_t i = 0; i < sizeof interrupts / sizeof *interrupts; i++) {
+        struct sigaction inherited;
+        if (sigaction(interrupts[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+            sigaddset(&signals, interrupts[i]);
+    }
     return signals;
+}
+
+/* ulimit -t sets the soft limit to the hard one, which kills with no SIGXCPU. So ask for that a little
+ * sooner. */
+static void ask_for_cpu_warning(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_CPU, &limit) != 0 || limit.rlim_max == RLIM_INFINITY ||
+        limit.rlim_cur != limit.rlim_max || limit.rlim_max < 2)
+        return;
+    rlim_t margin = 1 + limit.rlim_max / 20;
+    limit.rlim_cur -= margin < MOST_WARNING_SECONDS ? margin : MOST_WARNING_SECONDS;
+    setrlimit(RLIMIT_CPU, &limit);
 }
 
 static void clear_line(watcher *watch)
@@ -75,13 +94,18 @@ static void give_up(watcher *watch, const char *message)
     _exit(STATUS_INTERRUPTED);
 }
 
-static void tick(watcher *watch, bool interrupt)
+static void tick(watcher *watch, int signal)
 {
     double time = tl_seconds();
+    bool interrupt = signal > 0 && signal != WAKE_SIGNAL;
+    /* The system repeats SIGXCPU each second, and a hang-up may come twice, so neither insists. */
+    bool asked = signal == SIGINT || signal == SIGTERM;
+    if (asked && watch->asked_at == 0)
+        watch->asked_at = time;
     if (interrupt && watch->interrupted_at == 0)
         watch->interrupted_at = time;
     double waited = watch->interrupted_at > 0 ? time - watch->interrupted_at : 0;
-    if (interrupt && waited > INSIST_SECONDS)
+    if (asked && time - watch->asked_at > INSIST_SECONDS)
         give_up(watch, "interrupted twice; outputs that were not finished are as they were");
     if (!watch->has_run && waited > SET_UP_GRACE_SECONDS)
         give_up(watch, "interrupted before the first iteration; nothing was written");
@@ -100,7 +124,7 @@ static void *keep_watch(void *argument)
         pthread_mutex_lock(&watch->lock);
         ended = watch->ended;
         if (!ended)
-            tick(watch, signal == SIGINT || signal == SIGTERM);
+            tick(watch, signal);
         pthread_mutex_unlock(&watch->lock);
     }
     return NULL;
@@ -111,6 +135,7 @@ bool watch_start(watcher *watch, bool json)
     *watch = (watcher){.lock = PTHREAD_MUTEX_INITIALIZER, .json = json};
     sigset_t signals = watched_signals();
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    ask_for_cpu_warning();
     int number = pthread_create(&watch->thread, NULL, keep_watch, watch);
     return number == 0 || fail(TL_ERROR_UNAVAILABLE, "cannot start a thread: %s", strerror(number));
 }

@@ -1,4 +1,4 @@
-/* A thread beside the solve that answers Ctrl-C and draws the progress line. */
+/* A thread beside the solve that answers signals and draws the progress line. */
 #ifndef TAILLOOP_COMMAND_WATCH_H
 #define TAILLOOP_COMMAND_WATCH_H
 
@@ -15,6 +15,7 @@ typedef struct {
     bool ended;
     bool line_shown;
     double interrupted_at; /* 0 until then; times are in seconds */
+    double asked_at;       /* the same, for SIGINT and SIGTERM alone */
     double started_at;
     double sampled_at;
     tl_sample sample; /* at the last drawing */

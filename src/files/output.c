@@ -1,15 +1,18 @@
 #include "output.h"
 
+#include "format.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <strings.h>
+#include <sys/resource.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 typedef struct {
-    char target[PATH_MAX];
+    destination target;
     char temporary[PATH_MAX + 64];
     FILE *stream;
 } draft;
@@ -19,38 +22,22 @@ static bool fail_to_write(void)
     return fail_errno(errno, "cannot write");
 }
 
-/* Leaves `old->st_mode` 0 where there is no file yet. */
-static bool find_target(const char *path, draft *file, struct stat *old)
-{
-    if (stat(path, old) != 0) {
-        old->st_mode = 0;
-        snprintf(file->target, sizeof file->target, "%s", path);
-        return errno == ENOENT || fail_to_write();
-    }
-    /* Renaming would put a plain file in the place of a device or a pipe. */
-    if (!S_ISREG(old->st_mode))
-        return refuse("cannot write: this is %s", S_ISDIR(old->st_mode) ? "a folder" : "not a regular file");
-    return (access(path, W_OK) == 0 && realpath(path, file->target)) || fail_to_write();
-}
-
 static bool draft_open(const char *path, draft *file)
 {
-    struct stat old;
-    if (!find_target(path, file, &old))
+    const destination *target = &file->target;
+    if (!destination_find(path, &file->target))
         return false;
-    const char *slash = strrchr(file->target, '/');
-    int folder_length = slash ? (int)(slash + 1 - file->target) : 0;
     int descriptor;
     unsigned attempt = 0;
     do {
-        snprintf(file->temporary, sizeof file->temporary, "%.*s.tailloop-%d-%u.tmp", folder_length,
-                 file->target, (int)getpid(), attempt++);
-        descriptor = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        snprintf(file->temporary, sizeof file->temporary, "%.*s.tailloop-%d-%u.tmp", target->name_start,
+                 target->path, (int)getpid(), attempt++);
+        descriptor = open(file->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     } while (descriptor < 0 && errno == EEXIST);
     if (descriptor < 0)
-        return errno == ENOENT ? refuse("cannot write: its folder does not exist") : fail_to_write();
-    if (old.st_mode)
-        fchmod(descriptor, old.st_mode & 0777); /* Some file systems have no permissions to keep. */
+        return fail_errno(errno, errno == EACCES ? "cannot write in its folder" : "cannot write");
+    if (target->exists)
+        fchmod(descriptor, target->file.st_mode & 0777); /* Some file systems have no permissions to keep. */
     file->stream = fdopen(descriptor, "wb");
     if (!file->stream) {
         fail_to_write();
@@ -70,13 +57,19 @@ bool output_write(const char *path, output_writer *write, const void *content)
         done = fail_to_write();
     if (fclose(file.stream) != 0 && done)
         done = fail_to_write();
-    if (done && rename(file.temporary, file.target) != 0)
+    if (done && rename(file.temporary, file.target.path) != 0)
         done = fail_to_write();
     if (done)
         return true;
     unlink(file.temporary);
     fail(TL_ERROR_UNAVAILABLE, "%s", tl_error());
     return fail_in(path);
+}
+
+static void draft_discard(draft *file)
+{
+    fclose(file->stream);
+    unlink(file->temporary);
 }
 
 bool output_probe(const char *path)
@@ -86,7 +79,71 @@ bool output_probe(const char *path)
         return fail_in(path);
     /* A disk that is already full still lets an empty file be made. */
     bool done = (fputc(0, file.stream) != EOF && fflush(file.stream) == 0) || fail_to_write();
-    fclose(file.stream);
-    unlink(file.temporary);
+    draft_discard(&file);
     return done || fail_in(path);
+}
+
+static bool has_room(int descriptor, double bytes, double taken)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY &&
+        bytes > (double)limit.rlim_cur)
+        return fail(
+            TL_ERROR_UNAVAILABLE,
+            "cannot write: it needs room for %s, and the limit on file size is %s; raise that with ulimit -f",
+            format_bytes(bytes).text, format_bytes((double)limit.rlim_cur).text);
+    struct statvfs disk;
+    /* Some network file systems give no size at all. */
+    if (fstatvfs(descriptor, &disk) == 0 && disk.f_blocks > 0) {
+        double spare =
+            (double)(geteuid() == 0 ? disk.f_bfree : disk.f_bavail) * (double)disk.f_frsize - taken;
+        if (bytes > spare)
+            return fail(
+                TL_ERROR_UNAVAILABLE,
+                "cannot write: it needs room for %s, and its disk has %s free%s; make room, or choose "
+                "another disk",
+                format_bytes(bytes).text, format_bytes(spare > 0 ? spare : 0).text,
+                taken > 0 ? " after the other outputs" : "");
+    }
+    /* A quota, and the file system's own limit on size, show only when the room is asked for. */
+    if (bytes < 0x1p62 && fallocate(descriptor, FALLOC_FL_KEEP_SIZE, 0, (off_t)bytes) != 0 &&
+        (errno == EDQUOT || errno == EFBIG)) {
+        const char *cause = strerror(errno);
+        return fail(TL_ERROR_UNAVAILABLE, "cannot write: it needs room for %s: %s; choose another disk",
+                    format_bytes(bytes).text, cause);
+    }
+    return true;
+}
+
+bool output_check_room(const char *path, double bytes, double taken)
+{
+    draft file;
+    if (!draft_open(path, &file))
+        return fail_in(path);
+    bool fits = has_room(fileno(file.stream), bytes, taken);
+    draft_discard(&file);
+    return fits || fail_in(path);
+}
+
+static bool ignores_case(const char *path)
+{
+    draft file;
+    if (!draft_open(path, &file))
+        return false;
+    char *last_letter = file.temporary + strlen(file.temporary) - 1;
+    *last_letter = 'P';
+    bool found = access(file.temporary, F_OK) == 0;
+    *last_letter = 'p';
+    draft_discard(&file);
+    return found;
+}
+
+bool output_is_same(const destination *one, const destination *other)
+{
+    if (one->exists || other->exists)
+        return one->exists && other->exists && is_same_inode(&one->file, &other->file);
+    const char *name = one->path + one->name_start;
+    const char *other_name = other->path + other->name_start;
+    return is_same_inode(&one->folder, &other->folder) && strcasecmp(name, other_name) == 0 &&
+           (strcmp(name, other_name) == 0 || ignores_case(one->path));
 }

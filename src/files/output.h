@@ -2,7 +2,7 @@
 #ifndef TAILLOOP_FILES_OUTPUT_H
 #define TAILLOOP_FILES_OUTPUT_H
 
-#include "failure.h"
+#include "destination.h"
 
 #include <stdio.h>
 
@@ -15,5 +15,11 @@ bool output_write(const char *path, output_writer *write, const void *content);
 
 /* Finds out whether `path` can be written, and changes nothing. */
 bool output_probe(const char *path);
+
+/* The same for a file of `bytes`, once earlier outputs have `taken` that many more of its disk. */
+bool output_check_room(const char *path, double bytes, double taken);
+
+/* Whether both are one file, or will be once they are written. */
+bool output_is_same(const destination *one, const destination *other);
 
 #endif

@@ -1,17 +1,16 @@
 #include "canvas.h"
 #include "colour_map.h"
 #include "format.h"
-#include "output.h"
+#include "grid_formats.h"
 #include "path.h"
 #include "sample.h"
-#include "writers.h"
 
-#include <stdint.h>
+/* The values start at a multiple of 64 bytes, and three lengths of any size fit before the second. */
+enum { NPY_HEADER_BYTES = 128 };
 
 static bool write_npy(FILE *stream, const void *content)
 {
-    /* The values start at a multiple of 64 bytes, and three lengths of any size fit before the second. */
-    enum { HEADER_BYTES = 128, PREFIX_BYTES = 10, TEXT_BYTES = HEADER_BYTES - PREFIX_BYTES };
+    enum { PREFIX_BYTES = 10, TEXT_BYTES = NPY_HEADER_BYTES - PREFIX_BYTES };
     const array *grid = &((const grid_output *)content)->grid;
     char depth[32] = "";
     char text[2 * TEXT_BYTES];
@@ -34,63 +33,70 @@ static bool write_csv(FILE *stream, const void *content)
     return true;
 }
 
-/* VTK's XML image data, with the values appended as they lie in memory. */
-static bool write_vti(FILE *stream, const void *content)
+static double npy_bytes(const grid_output *output)
 {
-    const grid_output *output = content;
-    const array *grid = &output->grid;
-    uint64_t bytes = array_count(grid) * array_item_bytes(grid);
-    char extent[80];
-    snprintf(extent, sizeof extent, "0 %zu 0 %zu 0 %zu", grid->size[0] - 1, grid->size[1] - 1,
-             grid->size[2] - 1);
-    fprintf(stream,
-            "<?xml version=\"1.0\"?>\n"
-            "<VTKFile type=\"ImageData\" version=\"1.0\" byte_order=\"%s\" header_type=\"UInt64\">\n"
-            "  <ImageData WholeExtent=\"%s\" Origin=\"0 0 0\" Spacing=\"%.17g %.17g %.17g\">\n"
-            "    <Piece Extent=\"%s\">\n"
-            "      <PointData Scalars=\"",
-            HOST_IS_BIG_ENDIAN ? "BigEndian" : "LittleEndian", extent, output->spacing[0], output->spacing[1],
-            grid->rank == 3 ? output->spacing[2] : 1.0, extent);
-    format_escaped(stream, output->name, TL_IN_XML);
-    fprintf(stream, "\">\n        <DataArray type=\"Float%d\" Name=\"", grid->single ? 32 : 64);
-    format_escaped(stream, output->name, TL_IN_XML);
-    fputs("\" format=\"appended\" offset=\"0\"/>\n"
-          "      </PointData>\n"
-          "    </Piece>\n"
-          "  </ImageData>\n"
-          "  <AppendedData encoding=\"raw\">\n_",
-          stream);
-    fwrite(&bytes, sizeof bytes, 1, stream);
-    fwrite(grid->values, 1, bytes, stream);
-    fputs("\n  </AppendedData>\n</VTKFile>\n", stream);
-    return true;
+    return NPY_HEADER_BYTES + grid_points(&output->grid) * (double)array_item_bytes(&output->grid);
 }
 
-static output_writer *choose_writer(const char *path, int rank)
+static double csv_bytes(const grid_output *output)
 {
-    bool csv = path_has_extension(path, ".csv");
-    if (path_has_extension(path, ".npy"))
-        return write_npy;
-    if (path_has_extension(path, ".vti"))
-        return write_vti;
-    if (csv && rank == 2)
-        return write_csv;
-    if (csv)
-        refuse("a .csv file holds a 2D grid; write this 3D one as .npy or .vti");
-    else if (!path_has_extension(path, ".png"))
-        refuse("the name must end in .npy, .csv, .vti or .png");
-    else if (canvas_can_write())
-        return write_colour_map;
+    size_t longest = output->grid.single ? strlen("-1.23456789e-10,") : strlen("-1.2345678901234567e-100,");
+    return grid_points(&output->grid) * (double)longest;
+}
+
+static double png_bytes(const grid_output *output)
+{
+    (void)output;
+    return SMALL_FILE_BYTES;
+}
+
+typedef struct {
+    const char *extension;
+    output_writer *write;
+    double (*bytes)(const grid_output *output);
+    bool (*can_write)(void); /* NULL if it needs no library */
+} grid_format;
+
+static const grid_format FORMATS[] = {
+    {".npy", write_npy, npy_bytes, NULL},
+    {".csv", write_csv, csv_bytes, NULL},
+    {".vti", write_vti, vti_bytes, NULL},
+    {".tif", write_tiff, tiff_bytes, tiff_can_write},
+    {".tiff", write_tiff, tiff_bytes, tiff_can_write},
+    {".png", write_colour_map, png_bytes, canvas_can_write},
+};
+
+static const grid_format *choose_format(const char *path, int rank)
+{
+    if (rank != 2 && path_has_extension(path, ".csv")) {
+        refuse("a .csv file holds a 2D grid; write this 3D one as .npy, .vti or .tif");
+        return NULL;
+    }
+    for (size_t i = 0; i < sizeof FORMATS / sizeof *FORMATS; i++)
+        if (path_has_extension(path, FORMATS[i].extension))
+            return !FORMATS[i].can_write || FORMATS[i].can_write() ? &FORMATS[i] : NULL;
+    refuse("the name must end in .npy, .csv, .vti, .tif or .png");
     return NULL;
 }
 
 bool grid_probe(const char *path, int rank)
 {
-    return choose_writer(path, rank) ? output_probe(path) : fail_in(path);
+    return choose_format(path, rank) ? output_probe(path) : fail_in(path);
 }
 
 bool grid_write(const char *path, const grid_output *content)
 {
-    output_writer *write = choose_writer(path, content->grid.rank);
-    return write ? output_write(path, write, content) : fail_in(path);
+    const grid_format *format = choose_format(path, content->grid.rank);
+    return format ? output_write(path, format->write, content) : fail_in(path);
+}
+
+double grid_bytes(const char *path, const grid_output *content)
+{
+    const grid_format *format = choose_format(path, content->grid.rank);
+    return format ? format->bytes(content) : 0;
+}
+
+bool grid_holds_derived(const char *path)
+{
+    return path_has_extension(path, ".vti");
 }

@@ -5,15 +5,32 @@
 
 #include "array.h"
 
+/* Values that are worked out point by point as they are written, and so take no memory. */
+typedef struct {
+    const char *name;
+    int components; /* 1 to 3 */
+    void (*at)(const void *source, const size_t point[3], double *values);
+    const void *source;
+} derived_array;
+
 typedef struct {
     array grid; /* of rank 2 or 3 */
     double spacing[3];
     const char *name;
+    size_t derived_count; /* only a .vti file holds these */
+    const derived_array *derived;
 } grid_output;
 
-/* .npy, .csv (2D), .vti or .png. The probe finds, before any work is done, a path that would be refused. */
+/* .npy, .csv (2D), .vti, .tif or .png. The probe finds, before any work is done, a path that would be
+ * refused. */
 bool grid_probe(const char *path, int rank);
 bool grid_write(const char *path, const grid_output *content);
+/* The room that a path which has passed the probe needs, whatever the values. It reads none. */
+double grid_bytes(const char *path, const grid_output *content);
+bool grid_holds_derived(const char *path);
+
+/* The length of a picture or a history is not known beforehand. They need at least this room. */
+enum { SMALL_FILE_BYTES = 1024 };
 
 typedef struct {
     size_t count;

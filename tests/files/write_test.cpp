@@ -47,15 +47,19 @@ namespace
 using Write = Scratch;
 using Fault = Scratch;
 
-const std::vector<std::string> GRID_NAMES = {"u.npy", "u.csv", "u.vti",
+const std::vector<std::string> GRID_NAMES = {
+    "u.npy", "u.csv", "u.vti",
 #ifdef TAILLOOP_HAVE_PNG
-                                             "u.png"
+    "u.png",
+#endif
+#ifdef TAILLOOP_HAVE_TIFF
+    "u.tif",
 #endif
 };
 
 grid_output plate(Values &values, size_t width)
 {
-    return {{2, {width, values.size() / width, 1}, false, values.data()}, {1, 1, 1}, "u"};
+    return {{2, {width, values.size() / width, 1}, false, values.data()}, {1, 1, 1}, "u", 0, nullptr};
 }
 
 std::string written_by(const std::function<void(FILE *)> &write)
@@ -81,7 +85,7 @@ TEST_F(Write, NpyAndCsvReadBackExactly)
 TEST_F(Write, FloatsStayFloats)
 {
     float values[] = {0.1F, 1.0F / 3, 3, 4, 5, 6};
-    grid_output output = {{3, {1, 2, 3}, true, values}, {1, 1, 1}, "u"};
+    grid_output output = {{3, {1, 2, 3}, true, values}, {1, 1, 1}, "u", 0, nullptr};
     ASSERT_TRUE(grid_write(path("u.npy").c_str(), &output));
     EXPECT_TRUE(mentions(contents(path("u.npy")), "f4', 'fortran_order': False, 'shape': (3, 2, 1)"));
     EXPECT_EQ(load(path("u.npy")).values, Values(values, values + 6));
@@ -104,6 +108,54 @@ TEST_F(Write, VtiHoldsTheGeometryTheValuesAndAnEscapedName)
     uint64_t bytes = 48;
     EXPECT_EQ(memcmp(data, &bytes, 8), 0);
     EXPECT_EQ(memcmp(data + 8, values.data(), bytes), 0);
+}
+
+#ifdef TAILLOOP_HAVE_TIFF
+TEST_F(Write, TiffReadsBackAsFloats)
+{
+    for (const Sizes &size : {Sizes{211, 101}, Sizes{17011, 2}, Sizes{5, 4, 3}, Sizes{3, 1, 4}}) {
+        grid_output output = {
+            {static_cast<int>(size.size()), {1, 1, 1}, false, nullptr}, {1, 1, 1}, "u", 0, nullptr};
+        std::copy(size.begin(), size.end(), output.grid.size);
+        Values values, rounded;
+        for (size_t i = 0; i < array_count(&output.grid); i++) {
+            values.push_back(std::sin(static_cast<double>(i)));
+            rounded.push_back(static_cast<float>(values.back()));
+        }
+        output.grid.values = values.data();
+        ASSERT_TRUE(grid_write(path("u.tiff").c_str(), &output)) << tl_error();
+        EXPECT_EQ(load(path("u.tiff")).size, size);
+        EXPECT_EQ(load(path("u.tiff")).values, rounded);
+    }
+}
+
+TEST_F(Write, TiffKeepsDoublesThatFloatsCannotHold)
+{
+    for (Values values : {Values{0, 1e-170}, Values{0.1, -1e39}}) {
+        grid_output output = plate(values, 2);
+        ASSERT_TRUE(grid_write(path("u.tif").c_str(), &output)) << tl_error();
+        EXPECT_EQ(load(path("u.tif")).values, values);
+    }
+}
+#endif
+
+TEST_F(Write, NoFileButAPictureTakesMoreRoomThanItAsksFor)
+{
+    Values values(3000, -1.2345678901234567e-30);
+    grid_output output = plate(values, 60);
+    for (const std::string &name : GRID_NAMES) {
+        ASSERT_TRUE(grid_write(path(name).c_str(), &output));
+        double share = static_cast<double>(contents(path(name)).size()) / grid_bytes(name.c_str(), &output);
+        EXPECT_TRUE(share > 0.9 && (share <= 1 || name == "u.png")) << name << " " << share;
+    }
+}
+
+TEST_F(Write, TheRoomOfEarlierOutputsIsNotFree)
+{
+    EXPECT_TRUE(output_check_room(path("u.npy").c_str(), 1000, 1000));
+    EXPECT_FALSE(output_check_room(path("u.npy").c_str(), 1000, 1e20));
+    EXPECT_TRUE(mentions(tl_error(), "free after the other outputs"));
+    EXPECT_EQ(file_count(), 0);
 }
 
 TEST_F(Write, HistoryIsATable)
