@@ -101,7 +101,7 @@ class Outputs(CommandTest):
 
     @unittest.skipUnless(os.geteuid() == 0, "only root can be two users")
     def test_the_right_to_replace_is_found_before_the_solve(self) -> None:
-        program = shutil.copy(COMMAND, self.folder)
+        program = str(shutil.copy(COMMAND, self.folder))
         (self.folder / "u.npy").write_text("old")
         for folder_mode, file_mode, status, cause in (
             (0o1777, 0o666, 2, "another user's"),
