@@ -110,6 +110,8 @@ static void print_json(const job *work, const tl_solve_result *result, const tl_
     json_number(&json, "imbalance", balance->imbalance);
     json_number(&json, "contrast", result->contrast);
     write_transport(&json, transport_of(work, result));
+    if (work->failures[0])
+        json_string(&json, "error", work->failures);
     json_finish(&json);
 }
 
@@ -142,10 +144,8 @@ static void print_summary(const job *work, const tl_solve_result *result, const 
         printf(", fixed %.6g", balance->fixed_flux);
     printf("\nimbalance   %.2g\n", balance->imbalance);
     print_transport(transport_of(work, result));
-    for (size_t i = 0; i < wanted->output_count; i++)
-        printf("wrote       %s\n", wanted->outputs[i]);
-    if (wanted->history)
-        printf("wrote       %s\n", wanted->history);
+    for (size_t i = 0; i < work->written_count; i++)
+        printf("wrote       %s\n", work->written[i]);
 }
 
 /* The imbalance falls roughly in step with the value, so aim at a tenth of what would be warned about. No

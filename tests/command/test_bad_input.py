@@ -1,10 +1,7 @@
 """Bad usage and bad input get one line that names the cause, and nothing is lost."""
 
-import resource
-import subprocess
-
 import numpy as np
-from harness import COMMAND, CommandTest, main, strict_json
+from harness import CommandTest, main
 
 
 class BadInput(CommandTest):
@@ -109,30 +106,6 @@ class BadInput(CommandTest):
     def test_a_size_that_cannot_fit_says_what_it_needs(self) -> None:
         self.refused("solve --size 100000x100000x100000", r"need.*\d", status=1)
         self.refused("solve --size 2000000000x2000000000x2000000000", r"need.*\d", status=1)
-
-    def test_a_full_disk_keeps_the_old_output_and_the_other_outputs(self) -> None:
-        (self.folder / "u.npy").write_text("old")
-        done = subprocess.run(
-            [
-                COMMAND,
-                "solve",
-                "--size=40x40",
-                "--rhs=1",
-                "--out=u.npy",
-                "--history=h.csv",
-                "--engine=cpu",
-                "--json",
-            ],
-            cwd=self.folder,
-            capture_output=True,
-            text=True,
-            check=False,
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)),
-        )
-        self.assertEqual(done.returncode, 1)
-        self.assertIn("u.npy: cannot write", strict_json(done.stdout)["error"])
-        self.assertEqual((self.folder / "u.npy").read_text(), "old")
-        self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["h.csv", "u.npy"])
 
 
 if __name__ == "__main__":

@@ -93,7 +93,7 @@ TEST_F(Png, ColourAndTruncationAreRefused)
 TEST_F(Png, ColourMapShowsTheMiddleSliceWithTheFirstRowOnTop)
 {
     Values values = {7, 7, 7, 7, 0, 1, NAN, 0, 9, 9, 9, 9};
-    grid_output output = {{3, {2, 2, 3}, false, values.data()}, {1, 1, 1}, "u"};
+    grid_output output = {{3, {2, 2, 3}, false, values.data()}, {1, 1, 1}, "u", 0, nullptr};
     ASSERT_TRUE(grid_write(path("u.png").c_str(), &output));
     Picture picture(path("u.png"));
     EXPECT_EQ(picture.at(200, 200), (Bytes{68, 1, 84}));
@@ -117,7 +117,7 @@ TEST_F(Png, ExtremeValuesAreDrawn)
         {0, 0},           {NAN, INFINITY},        {-DBL_MAX, DBL_MAX}, {DBL_MAX, DBL_MAX}, {0, DBL_TRUE_MIN},
         {1, 1 + 0x1p-52}, {DBL_TRUE_MIN, DBL_MAX}};
     for (Values values : pairs) {
-        grid_output output = {{2, {2, 1, 1}, false, values.data()}, {1e300, 1e-300, 1}, "\xff~"};
+        grid_output output = {{2, {2, 1, 1}, false, values.data()}, {1e300, 1e-300, 1}, "\xff~", 0, nullptr};
         plot_series series = {"name", 2, values.data(), values.data()};
         line_plot plot = {nullptr, {"x", false, false, true}, {"y", true, false, false}, &series, 1};
         ASSERT_TRUE(grid_write(path("u.png").c_str(), &output));
