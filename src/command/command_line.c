@@ -15,9 +15,10 @@ enum { HISTORY_SAMPLES = 100000, MOST_THREADS = 1024, MOST_DEVICES = 1024 };
     X(RHS, "--rhs", "VALUE", "the source f (default 0)") \
     X(INIT, "--init", "VALUE", "the first guess, and the values of held points (default 0)") \
     X(FIXED, "--fixed", "FILE", "points where this array is not 0 keep their --init value") \
-    X(K_MAP, "--k-map", "LO..HI=V,N=V", "turns levels in --k into k; the later wins, the rest become 0") \
+    X(K_MAP, "--k-map", "LO..HI=V,N=V", "turns levels or #rrggbb colours in --k into k; the later wins, the rest become 0") \
     X(SIZE, "--size", "NXxNY[xNZ]", "points per axis, outermost layer included (default: the files')") \
-    X(SPACING, "--spacing", "H|HX,HY[,HZ]", "distance between points (default 1)") \
+    X(RAW_TYPE, "--raw-type", "TYPE", "of .raw files, with --size: u8 (default), u16, i16, f32, u16be and so on") \
+    X(SPACING, "--spacing", "H|HX,HY[,HZ]", "distance between points (default 1), or file for a TIFF's voxel size") \
     X(BC, "--bc", "SIDE=KIND", "a boundary; repeatable, and the last wins (default all=fixed)") \
     X(METHOD, "--method", "NAME", "mgcg (default), cg, pt, sor or jacobi") \
     X(OMEGA, "--omega", "W", "of sor, between 0 and 2 (default: estimated)") \
@@ -116,6 +117,8 @@ static bool set_option(size_t index, const char *text, void *wanted)
         return parse_levels(text, result);
     case OPTION_SIZE:
         return parse_size(text, &result->rank, result->size);
+    case OPTION_RAW_TYPE:
+        return parse_raw_type(text, &result->raw_type);
     case OPTION_SPACING:
         return parse_spacing(text, result);
     case OPTION_BC:
@@ -182,6 +185,7 @@ static bool check_together(const char *command, const request *result)
            require(solver->omega == 0 || solver->method == TL_METHOD_SOR, "--omega needs --method sor") &&
            require(result->level_count == 0 || result->inputs[INPUT_K].path,
                    "--k-map needs an array file as --k") &&
+           require(result->raw_type.bits == 0 || result->rank > 0, "--raw-type needs --size") &&
            require(!result->dot || strcmp(command, "plan") == 0, "--dot is an option of tailloop plan") &&
            require(!result->emit.folder || strcmp(command, "plan") == 0,
                    "--emit is an option of tailloop plan") &&

@@ -1,7 +1,6 @@
 #include "inputs.h"
 
 #include "files/format.h"
-#include "files/read.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,22 +11,6 @@ static const char *const OPTION_NAMES[INPUT_COUNT] = {[INPUT_K] = "--k",
                                                       [INPUT_RHS] = "--rhs",
                                                       [INPUT_INIT] = "--init",
                                                       [INPUT_FIXED] = "--fixed"};
-
-/* NaN stays, so that the solver names the point. */
-static double k_of_level(const request *wanted, double value)
-{
-    for (size_t i = wanted->level_count; i-- > 0;)
-        if (value >= wanted->levels[i].low && value <= wanted->levels[i].high)
-            return wanted->levels[i].k;
-    return isnan(value) ? value : 0;
-}
-
-static void map_levels(const request *wanted, array *k)
-{
-    double *values = k->values;
-    for (size_t i = 0; i < array_count(k); i++)
-        values[i] = k_of_level(wanted, values[i]);
-}
 
 static void shrink(array *grid, size_t item_bytes)
 {
@@ -80,20 +63,82 @@ static bool match_shape(const array *grid, input_kind kind, array *shape, const 
                   format_shape(shape->rank, shape->size).text);
 }
 
+/* Whether the options or the files so far speak of a z axis. */
+static bool is_3d(const request *wanted, const array *shape)
+{
+    for (size_t i = 0; i < wanted->boundary_count; i++)
+        if (wanted->boundaries[i].side == TL_Z0 || wanted->boundaries[i].side == TL_Z1)
+            return true;
+    return shape->rank == 3 || wanted->spacing_count == 3;
+}
+
+static bool has_size(const voxel_size *voxel)
+{
+    return voxel->size[0] > 0 || voxel->size[1] > 0 || voxel->size[2] > 0;
+}
+
 static bool read_one(const request *wanted, input_kind kind, input_set *inputs, const char **source)
 {
     const char *path = wanted->inputs[kind].path;
     array *grid = &inputs->arrays[kind];
-    if (!array_read(path, grid))
+    bool mapped = kind == INPUT_K && wanted->level_count > 0;
+    reading how = {.raw_shape = inputs->shape,
+                   .raw_type = wanted->raw_type,
+                   .as_colours = mapped && wanted->levels_are_colours,
+                   .notices = &inputs->notices};
+    if (!array_read_with(path, &how, grid))
         return false;
+    if (!is_3d(wanted, &inputs->shape) && array_drop_unit_x(grid) && inputs->shape.rank == 0)
+        notice(&inputs->notices, NOTICE_NOTE,
+               "%s: its last axis has length 1, so it is read as a 2D grid of %s; --size 1x%s keeps it 3D",
+               path, format_shape(2, grid->size).text, format_shape(2, grid->size).text);
     if (!match_shape(grid, kind, &inputs->shape, source))
         return fail_in(path);
+    if (!has_size(&inputs->voxel)) {
+        inputs->voxel = how.voxel;
+        inputs->voxel_of = kind;
+    }
     if (kind == INPUT_FIXED)
         return to_mask(grid, path);
-    if (kind == INPUT_K && wanted->level_count > 0)
-        map_levels(wanted, grid);
+    if (mapped)
+        levels_apply(wanted->levels, wanted->level_count, wanted->levels_are_colours, grid, &inputs->notices);
     if (wanted->solver.precision == TL_F32)
         to_floats(grid);
+    return true;
+}
+
+static bool choose_spacing(const request *wanted, input_set *inputs)
+{
+    const voxel_size *voxel = &inputs->voxel;
+    int rank = inputs->shape.rank;
+    if (wanted->spacing_count != 1 && wanted->spacing_count != rank)
+        return refuse("--spacing has %d numbers, but the grid is %dD", wanted->spacing_count, rank);
+    for (int axis = 0; axis < 3; axis++)
+        inputs->spacing[axis] = wanted->spacing[axis < wanted->spacing_count ? axis : 0];
+    if (!has_size(voxel) || wanted->spacing_from == SPACING_NUMBERS)
+        return wanted->spacing_from != SPACING_FILE ||
+               refuse("--spacing file: no input holds a voxel size; give the numbers, as in --spacing 1,1,5");
+
+    char sizes[100] = "";
+    bool complete = true;
+    for (int axis = 0; axis < rank; axis++) {
+        size_t used = strlen(sizes);
+        snprintf(sizes + used, sizeof sizes - used, voxel->size[axis] > 0 ? "%s%.7g" : "%s?",
+                 axis ? " x " : "", voxel->size[axis]);
+        complete = complete && voxel->size[axis] > 0;
+    }
+    char said[400];
+    snprintf(said, sizeof said, "%.200s has a voxel size of %s%s%s", wanted->inputs[inputs->voxel_of].path,
+             sizes, voxel->unit[0] ? " " : "", voxel->unit);
+    if (wanted->spacing_from == SPACING_DEFAULT) {
+        notice(&inputs->notices, NOTICE_NOTE, "%s, but the spacing is 1; to use it, give --spacing %s", said,
+               complete ? "file" : "with a number for each axis");
+        return true;
+    }
+    if (!complete)
+        return refuse("--spacing file: %s; give a number for each axis instead", said);
+    memcpy(inputs->spacing, voxel->size, (size_t)rank * sizeof *voxel->size);
+    notice(&inputs->notices, NOTICE_NOTE, "%s, which is the spacing", said);
     return true;
 }
 
@@ -107,13 +152,11 @@ bool inputs_read(const request *wanted, input_set *inputs)
             return fail_in(OPTION_NAMES[kind]);
     inputs->shape.single = wanted->solver.precision == TL_F32;
 
-    int rank = inputs->shape.rank;
-    if (rank == 0)
+    if (inputs->shape.rank == 0)
         return refuse("the grid has no size; give --size, such as --size 256x256, or an array file");
-    if (wanted->spacing_count != 1 && wanted->spacing_count != rank)
-        return refuse("--spacing has %d numbers, but the grid is %dD", wanted->spacing_count, rank);
-    for (int axis = 0; axis < 3; axis++)
-        inputs->spacing[axis] = wanted->spacing[axis < wanted->spacing_count ? axis : 0];
+    if (!choose_spacing(wanted, inputs))
+        return false;
+    notices_print(&inputs->notices);
     return true;
 }
 

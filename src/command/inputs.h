@@ -2,7 +2,7 @@
 #ifndef TAILLOOP_COMMAND_INPUTS_H
 #define TAILLOOP_COMMAND_INPUTS_H
 
-#include "files/array.h"
+#include "files/read.h"
 #include "request.h"
 
 typedef struct {
@@ -10,9 +10,13 @@ typedef struct {
     double spacing[3];
     /* In the solver's precision, but bytes for INPUT_FIXED. Empty where the input is a number. */
     array arrays[INPUT_COUNT];
+    voxel_size voxel;    /* of the first file that has one */
+    input_kind voxel_of; /* that file */
+    notice_list notices;
 } input_set;
 
-/* `inputs` starts zeroed, and needs inputs_free even after a failure. */
+/* `inputs` starts zeroed, and needs inputs_free even after a failure. The notices are printed at once, so
+ * that nobody waits for a solve of the wrong problem. */
 bool inputs_read(const request *wanted, input_set *inputs);
 void inputs_free(input_set *inputs);
 

@@ -3,6 +3,8 @@
 #include "options/options.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
 input parse_input(const char *text)
 {
@@ -13,7 +15,12 @@ input parse_input(const char *text)
 
 bool parse_spacing(const char *text, request *result)
 {
-    const char *form = "H or HX,HY[,HZ], each a number above 0";
+    const char *form = "H or HX,HY[,HZ], each a number above 0, or the word file";
+    result->spacing_from = strcmp(text, "file") == 0 ? SPACING_FILE : SPACING_NUMBERS;
+    if (result->spacing_from == SPACING_FILE) {
+        result->spacing_count = 1;
+        return true;
+    }
     result->spacing_count = 0;
     do {
         double spacing;
@@ -24,17 +31,44 @@ bool parse_spacing(const char *text, request *result)
     return !*text || refuse("expected %s", form);
 }
 
+static bool take_colour(const char **at, double *colour)
+{
+    static const struct {
+        const char *name;
+        unsigned colour;
+    } named[] = {{"black", 0x000000}, {"white", 0xffffff},  {"red", 0xff0000},  {"green", 0x00ff00},
+                 {"blue", 0x0000ff},  {"yellow", 0xffff00}, {"cyan", 0x00ffff}, {"magenta", 0xff00ff}};
+    if (**at == '#' && strspn(*at + 1, "0123456789abcdefABCDEF") == 6) {
+        *colour = (double)strtoul(*at + 1, NULL, 16);
+        *at += strlen("#rrggbb");
+        return true;
+    }
+    for (size_t i = 0; i < COUNT_OF(named); i++)
+        if (strncasecmp(*at, named[i].name, strlen(named[i].name)) == 0) {
+            *colour = named[i].colour;
+            *at += strlen(named[i].name);
+            return true;
+        }
+    return false;
+}
+
 bool parse_levels(const char *text, request *result)
 {
-    const char *form = "a list of LO..HI=V or N=V, such as 0..99=1,255=0.5";
+    const char *form =
+        "a list of LO..HI=V or N=V, such as 0..99=1,255=0.5, or of colours, such as '#ff8000=10,blue=1'";
     do {
         level entry;
-        if (!take_finite(&text, &entry.low))
+        text += strspn(text, " ");
+        bool is_colour = take_colour(&text, &entry.low);
+        if (!is_colour && !take_finite(&text, &entry.low))
             return refuse("expected %s", form);
         entry.high = entry.low;
-        if ((take(&text, "..") && !take_finite(&text, &entry.high)) || !take(&text, "=") ||
+        if ((!is_colour && take(&text, "..") && !take_finite(&text, &entry.high)) || !take(&text, "=") ||
             !take_finite(&text, &entry.k))
             return refuse("expected %s", form);
+        if (result->level_count > 0 && is_colour != result->levels_are_colours)
+            return refuse("name either levels or colours; as a colour, the grey level 128 is #808080");
+        result->levels_are_colours = is_colour;
         if (entry.low > entry.high)
             return refuse("the range %g..%g is empty; put the low end first", entry.low, entry.high);
         if (entry.k < 0)
@@ -44,6 +78,23 @@ bool parse_levels(const char *text, request *result)
         result->levels[result->level_count++] = entry;
     } while (take(&text, ","));
     return !*text || refuse("expected %s", form);
+}
+
+bool parse_raw_type(const char *text, sample_type *result)
+{
+    static const char *const names[] = {"u8",  "u16", "u32", "u64", "i8", "i16",
+                                        "i32", "i64", "f16", "f32", "f64"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *order = text;
+        if (take(&order, names[i]) && (!*order || strcmp(order, "le") == 0 || strcmp(order, "be") == 0)) {
+            *result = (sample_type){.kind = (sample_kind)text[0],
+                                    .bits = strtoul(text + 1, NULL, 10),
+                                    .big_endian = *order == 'b'};
+            return true;
+        }
+    }
+    return refuse("expected u8, u16, u32, u64, i8, i16, i32, i64, f16, f32 or f64, with be after it for "
+                  "big-endian samples, as in u16be");
 }
 
 static bool parse_kind(const char *text, tl_boundary *boundary)

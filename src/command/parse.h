@@ -7,6 +7,7 @@
 input parse_input(const char *text);
 bool parse_spacing(const char *text, request *result);
 bool parse_levels(const char *text, request *result);
+bool parse_raw_type(const char *text, sample_type *result);
 bool parse_boundary(const char *text, request *result);
 
 #endif

@@ -2,12 +2,13 @@
 #ifndef TAILLOOP_COMMAND_REQUEST_H
 #define TAILLOOP_COMMAND_REQUEST_H
 
-#include "files/failure.h"
+#include "files/levels.h"
+#include "files/sample.h"
 
 #include <stdio.h>
 #include <tailloop/solve.h>
 
-enum { MOST_BOUNDARIES = 64, MOST_OUTPUTS = 64, MOST_LEVELS = 1024 };
+enum { MOST_BOUNDARIES = 64, MOST_OUTPUTS = 64 };
 
 typedef enum { INPUT_K, INPUT_C, INPUT_RHS, INPUT_INIT, INPUT_FIXED, INPUT_COUNT } input_kind;
 
@@ -16,20 +17,20 @@ typedef struct {
     double number;
 } input;
 
-/* One entry of --k-map. */
-typedef struct {
-    double low, high, k;
-} level;
+typedef enum { SPACING_DEFAULT, SPACING_NUMBERS, SPACING_FILE } spacing_source;
 
 /* Strings point into the command line. */
 typedef struct {
     int rank; /* 0 without --size */
     size_t size[3];
+    sample_type raw_type; /* of 0 bits without --raw-type */
+    spacing_source spacing_from;
     int spacing_count;
     double spacing[3];
     input inputs[INPUT_COUNT];
     size_t level_count;
     level levels[MOST_LEVELS];
+    bool levels_are_colours;
     size_t boundary_count;
     tl_boundary boundaries[MOST_BOUNDARIES];
 

@@ -23,6 +23,17 @@ bool array_allocate(array *grid)
                                 format_bytes(bytes).text);
 }
 
+bool array_drop_unit_x(array *grid)
+{
+    if (grid->rank != 3 || grid->size[0] != 1)
+        return false;
+    grid->rank = 2;
+    grid->size[0] = grid->size[1];
+    grid->size[1] = grid->size[2];
+    grid->size[2] = 1;
+    return true;
+}
+
 void array_free(array *grid)
 {
     free(grid->values);

@@ -20,6 +20,10 @@ bool array_allocate(array *grid);
 /* Frees the values and keeps the shape. */
 void array_free(array *grid);
 
+/* numpy's shape (ny, nx, 1), an image of one channel, becomes (ny, nx). Returns whether the array was such.
+ */
+bool array_drop_unit_x(array *grid);
+
 static inline size_t array_count(const array *grid)
 {
     return grid->size[0] * grid->size[1] * grid->size[2];

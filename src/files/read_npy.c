@@ -4,17 +4,17 @@
 #include "sample.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_HEADER = 65535, CHUNK_ITEMS = 4096 };
+enum { LONGEST_HEADER = 65535, MOST_AXES = 32 };
 
 typedef struct {
     sample_type type;
     bool fortran_order;
     int rank;
-    size_t shape[3]; /* in numpy's order, x last */
+    size_t shape[MOST_AXES]; /* in numpy's order, x last */
+    size_t bytes;            /* before the values */
 } npy_header;
 
 static bool skip(const char **at, const char *word)
@@ -94,7 +94,7 @@ static bool parse_shape(const char **at, npy_header *header)
     for (header->rank = 0; !skip(at, ")"); header->rank++) {
         if (!isdigit((unsigned char)**at))
             return fail_header("a length", *at);
-        if (header->rank == 3)
+        if (header->rank == MOST_AXES)
             return refuse("the array has more than 3 dimensions");
         char *end;
         header->shape[header->rank] = strtoull(*at, &end, 10);
@@ -102,7 +102,13 @@ static bool parse_shape(const char **at, npy_header *header)
         skip(at, "L"); /* Python 2 */
         skip(at, ",");
     }
-    return true;
+    /* One channel comes last, and a batch of one first. Neither moves a value. */
+    while (header->rank > 3 && header->shape[header->rank - 1] == 1)
+        header->rank--;
+    while (header->rank > 3 && header->shape[0] == 1)
+        memmove(header->shape, header->shape + 1, (size_t)--header->rank * sizeof *header->shape);
+    return header->rank <= 3 ||
+           refuse("the array has more than 3 dimensions; save the volume of one channel and time");
 }
 
 static bool parse_dictionary(const char *at, npy_header *header)
@@ -137,13 +143,6 @@ static bool parse_dictionary(const char *at, npy_header *header)
     return true;
 }
 
-static bool read_exactly(FILE *file, void *buffer, size_t bytes)
-{
-    if (fread(buffer, 1, bytes, file) == bytes)
-        return true;
-    return ferror(file) ? fail_errno(errno, "cannot read") : refuse("the file is cut short");
-}
-
 static bool read_header(FILE *file, npy_header *header)
 {
     unsigned char start[8];
@@ -163,33 +162,13 @@ static bool read_header(FILE *file, npy_header *header)
     if (!read_exactly(file, text, length))
         return false;
     text[length] = '\0';
+    header->bytes = sizeof start + (start[6] == 1 ? 2 : 4) + length;
     return parse_dictionary(text, header);
 }
 
-static bool read_values(FILE *file, const npy_header *header, array *result)
+bool read_npy(FILE *file, size_t bytes, reading *how, array *result)
 {
-    double *values = result->values;
-    const size_t *size = result->size;
-    size_t count = array_count(result);
-    size_t item_bytes = header->type.bits / 8;
-    unsigned char chunk[CHUNK_ITEMS * sizeof(double)];
-    for (size_t first = 0; first < count; first += CHUNK_ITEMS) {
-        size_t items = count - first < CHUNK_ITEMS ? count - first : CHUNK_ITEMS;
-        if (!read_exactly(file, chunk, items * item_bytes))
-            return false;
-        for (size_t i = 0; i < items; i++) {
-            size_t index = first + i;
-            if (header->fortran_order) /* z is fastest in the file, then y */
-                index = (index % size[2] * size[1] + index / size[2] % size[1]) * size[0] +
-                        index / size[2] / size[1];
-            values[index] = sample_at(chunk, i, header->type);
-        }
-    }
-    return true;
-}
-
-bool read_npy(FILE *file, size_t bytes, array *result)
-{
+    (void)how;
     npy_header header = {0};
     if (!read_header(file, &header))
         return false;
@@ -199,9 +178,9 @@ bool read_npy(FILE *file, size_t bytes, array *result)
         result->size[axis] = axis < header.rank ? header.shape[header.rank - 1 - axis] : 1;
         claimed *= (double)result->size[axis];
     }
-    double held = (double)bytes - (double)ftello(file);
+    double held = (double)bytes - (double)header.bytes;
     if (claimed > held)
         return refuse("the file is cut short: its header claims %s values in %.15g bytes, and %.15g follow",
                       format_shape(result->rank, result->size).text, claimed, held);
-    return array_allocate(result) && read_values(file, &header, result);
+    return array_allocate(result) && read_samples(file, header.type, header.fortran_order, result);
 }

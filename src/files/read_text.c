@@ -173,6 +173,9 @@ static bool parse(const char *text, array *result)
     char decimal;
     if (!find_start(text, &layout))
         return refuse("there is no row of numbers");
+    if (!text_check_headings((span){text, layout.start.line.begin}, layout.separator,
+                             layout.shape.end - layout.shape.first))
+        return false;
     text_lines lines = layout.start;
     do {
         if (!survey_row(&layout, &lines))
@@ -196,10 +199,15 @@ static bool parse(const char *text, array *result)
     return true;
 }
 
-bool read_text(FILE *file, size_t bytes, array *result)
+bool read_text(FILE *file, size_t bytes, reading *how, array *result)
 {
     char *text = text_load(file, bytes);
     bool done = text && parse(text, result);
     free(text);
+    if (done && text_has_coordinates(result))
+        notice(how->notices, NOTICE_WARNING,
+               "it is read as a grid of %zu columns, but two of them look like coordinates; a table with a "
+               "row for each point must be reshaped to a row for each y",
+               result->size[0]);
     return done;
 }

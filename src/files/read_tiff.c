@@ -1,6 +1,7 @@
 /* A TIFF image, or a stack of them with one page for each z. */
+#include "pixel.h"
 #include "readers.h"
-#include "sample.h"
+#include "tiff_description.h"
 
 #ifdef TAILLOOP_HAVE_TIFF
 
@@ -9,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <tiffio.h>
+#include <unistd.h>
 
 /* A strip is a tile as wide as the image, so both are read as blocks. */
 typedef struct {
@@ -18,7 +20,11 @@ typedef struct {
     size_t row_bytes;
     uint16_t colours; /* samples of a pixel that must agree; those after them are alpha */
     uint16_t samples;
+    uint16_t photometric;
     bool planar;
+    bool to_colours;
+    uint16_t first_plane;
+    uint64_t offset; /* of an image that has no page of its own, or 0 */
 } page_layout;
 
 /* Before version 4.5, libtiff has only process-wide handlers, with no argument of the caller's. */
@@ -74,6 +80,7 @@ static bool describe_page(TIFF *tiff, const array *grid, page_layout *page)
                                               : height,
         .row_bytes = (size_t)(tiled ? TIFFTileRowSize(tiff) : TIFFScanlineSize(tiff)),
         .samples = short_field(tiff, TIFFTAG_SAMPLESPERPIXEL, 1),
+        .photometric = photometric,
         .planar = short_field(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) == PLANARCONFIG_SEPARATE,
     };
     uint16_t extras = 0;
@@ -85,34 +92,46 @@ static bool describe_page(TIFF *tiff, const array *grid, page_layout *page)
     if (photometric > PHOTOMETRIC_PALETTE)
         return refuse("the image is in CMYK, YCbCr or Lab colours; save it in grey levels");
     if (format > SAMPLEFORMAT_VOID || !sample_is_supported(page->type))
-        return refuse("%s samples of %zu bits are not supported; save 8, 16, 32 or 64-bit real ones",
+        return refuse("%s samples of %zu bits are not supported; save 8, 12, 16, 32 or 64-bit real ones",
                       format > SAMPLEFORMAT_VOID ? "complex" : "its", page->type.bits);
     if (long_field(tiff, TIFFTAG_IMAGEDEPTH, 1) != 1)
         return refuse("a page holds a volume; save one page for each slice");
     return (page->block_width > 0 && page->block_height > 0 && page->row_bytes > 0) || fail_damaged();
 }
 
-/* Reads one channel of the block at (left, top) into `slice`, or for a later channel compares it. */
+static bool load_block(TIFF *tiff, const page_layout *page, const array *slice, size_t left, size_t top,
+                       uint16_t plane, size_t bytes, unsigned char *block)
+{
+    tmsize_t loaded;
+    if (page->offset)
+        loaded = pread(TIFFFileno(tiff), block, bytes,
+                       (off_t)(page->offset + (plane * slice->size[1] + top) * page->row_bytes));
+    else if (TIFFIsTiled(tiff))
+        loaded = TIFFReadTile(tiff, block, (uint32_t)left, (uint32_t)top, 0, plane);
+    else
+        loaded = TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, (uint32_t)top, plane), block, -1);
+    return loaded >= (tmsize_t)bytes || fail_damaged();
+}
+
+/* Reads one channel of the block at (left, top) into `slice`. A later channel is compared with it, or joins
+ * it in a colour. */
 static bool read_block(TIFF *tiff, const page_layout *page, const array *slice, size_t left, size_t top,
                        uint16_t channel, unsigned char *block)
 {
     size_t width = slice->size[0] - left < page->block_width ? slice->size[0] - left : page->block_width;
     size_t height = slice->size[1] - top < page->block_height ? slice->size[1] - top : page->block_height;
-    uint16_t plane = page->planar ? channel : 0;
-    if (page->planar || channel == 0) {
-        tmsize_t bytes =
-            TIFFIsTiled(tiff)
-                ? TIFFReadTile(tiff, block, (uint32_t)left, (uint32_t)top, 0, plane)
-                : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, (uint32_t)top, plane), block, -1);
-        if (bytes < (tmsize_t)(height * page->row_bytes))
-            return fail_damaged();
-    }
+    uint16_t plane = page->planar ? (uint16_t)(page->first_plane + channel) : 0;
+    if ((page->planar || channel == 0) &&
+        !load_block(tiff, page, slice, left, top, plane, height * page->row_bytes, block))
+        return false;
     for (size_t y = 0; y < height; y++) {
         double *row = (double *)slice->values + (top + y) * slice->size[0] + left;
         for (size_t x = 0; x < width; x++) {
             double level = sample_at(block + y * page->row_bytes,
                                      page->planar ? x : x * page->samples + channel, page->type);
-            if (channel > 0 && row[x] != level)
+            if (page->to_colours)
+                level = (channel > 0 ? row[x] * 256 : 0) + pixel_byte(level, page->type.bits);
+            else if (channel > 0 && row[x] != level)
                 return fail_in_colour(left + x, top + y);
             row[x] = level;
         }
@@ -120,11 +139,8 @@ static bool read_block(TIFF *tiff, const page_layout *page, const array *slice, 
     return true;
 }
 
-static bool read_page(TIFF *tiff, const array *slice)
+static bool read_blocks(TIFF *tiff, const page_layout *page, const array *slice)
 {
-    page_layout page;
-    if (!describe_page(tiff, slice, &page))
-        return false;
     tmsize_t bytes = TIFFIsTiled(tiff) ? TIFFTileSize(tiff) : TIFFStripSize(tiff);
     if (bytes <= 0)
         return fail_damaged();
@@ -132,53 +148,110 @@ static bool read_page(TIFF *tiff, const array *slice)
     if (!block)
         return fail_errno(ENOMEM, "cannot read");
     bool done = true;
-    for (size_t top = 0; done && top < slice->size[1]; top += page.block_height)
-        for (size_t left = 0; done && left < slice->size[0]; left += page.block_width)
-            for (uint16_t channel = 0; done && channel < page.colours; channel++)
-                done = read_block(tiff, &page, slice, left, top, channel, block);
+    for (size_t top = 0; done && top < slice->size[1]; top += page->block_height)
+        for (size_t left = 0; done && left < slice->size[0]; left += page->block_width)
+            for (uint16_t channel = 0; done && channel < page->colours; channel++)
+                done = read_block(tiff, page, slice, left, top, channel, block);
     free(block);
     return done;
 }
 
-/* ImageJ and Python's tifffile say in the description how the pages are arranged. */
-typedef struct {
-    size_t axes; /* longer than 1, beyond those of one page */
-    size_t pages;
-} arrangement;
-
-static arrangement read_arrangement(TIFF *tiff)
+static bool ask_for_colours(page_layout *page)
 {
-    static const char *const imagej_axes[] = {"\nchannels=", "\nslices=", "\nframes="};
-    static const char tifffile_start[] = "{\"shape\": [";
-    const char *description = "";
-    arrangement claimed = {.pages = 1};
-    size_t lengths[8];
-    size_t count = 0;
-    TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
-    if (strncmp(description, "ImageJ=", strlen("ImageJ=")) == 0) {
-        for (size_t i = 0; i < sizeof imagej_axes / sizeof *imagej_axes; i++)
-            if (strstr(description, imagej_axes[i]))
-                lengths[count++] = strtoul(strchr(strstr(description, imagej_axes[i]), '=') + 1, NULL, 10);
-    } else if (strncmp(description, tifffile_start, strlen(tifffile_start)) == 0) {
-        char *end = strchr(description, '[');
-        while ((*end == '[' || *end == ',') && count < sizeof lengths / sizeof *lengths)
-            lengths[count++] = strtoul(end + 1, &end, 10);
-        count -= count > 1 && lengths[count - 1] == 1 && long_field(tiff, TIFFTAG_IMAGEWIDTH, 0) != 1;
-        size_t page_axes = short_field(tiff, TIFFTAG_SAMPLESPERPIXEL, 1) > 1 ? 3 : 2;
-        count = count > page_axes ? count - page_axes : 0;
-    }
-    for (size_t i = 0; i < count; i++) {
-        claimed.axes += lengths[i] > 1;
-        claimed.pages *= lengths[i];
-    }
-    return claimed;
+    if (page->photometric == PHOTOMETRIC_RGB && page->colours > 3)
+        page->colours = 3;
+    page->to_colours = page->photometric != PHOTOMETRIC_PALETTE;
+    return (page->type.kind == SAMPLE_UNSIGNED && (page->colours == 1 || page->colours == 3)) ||
+           refuse("--k-map names colours, which need one or three channels of unsigned samples");
 }
 
-static bool measure_stack(TIFF *tiff, array *result)
+/* Deals with what a viewer makes of one channel: a palette, or a scale that may run from white to black. */
+static bool apply_appearance(TIFF *tiff, const page_layout *page, bool from_array, reading *how,
+                             const array *slice)
 {
-    arrangement claimed = read_arrangement(tiff);
-    if (claimed.axes > 1)
-        return refuse("this hyperstack has more than 3 dimensions; save the slices of one channel and time");
+    bool inverted = page->photometric == PHOTOMETRIC_MINISWHITE;
+    if (page->photometric == PHOTOMETRIC_PALETTE) {
+        palette colours = {.bits = 8};
+        if (page->type.bits <= 16 &&
+            TIFFGetField(tiff, TIFFTAG_COLORMAP, &colours.red, &colours.green, &colours.blue))
+            colours.count = (size_t)1 << page->type.bits;
+        /* Some writers leave the channels as bytes. */
+        for (size_t i = 0; i < colours.count; i++)
+            if ((colours.red[i] | colours.green[i] | colours.blue[i]) > 255)
+                colours.bits = 16;
+        return palette_apply(&colours, how, slice);
+    }
+    double *values = slice->values;
+    if (page->to_colours && page->colours == 1)
+        for (size_t i = 0; i < array_count(slice); i++)
+            values[i] = GREY_STEP * (inverted ? 255 - values[i] : values[i]);
+    else if (inverted && !from_array)
+        notice(how->notices, NOTICE_WARNING,
+               "the values are read as stored, and the file's inverted palette shows 0 as white; to go by "
+               "what is shown, name colours in --k-map, such as '#ffffff=1'");
+    return true;
+}
+
+/* Where the slices are: on a page each, unless they are the planes of the first page or follow its samples.
+ */
+typedef struct {
+    tiff_arrangement claimed;
+    uint64_t offset; /* of the first of slices that follow each other, or 0 */
+    uint64_t image_bytes;
+} stack_layout;
+
+static bool read_slice(TIFF *tiff, const stack_layout *stack, size_t z, reading *how, const array *grid)
+{
+    array slice = {.rank = 2, .size = {grid->size[0], grid->size[1], 1}};
+    slice.values = (double *)grid->values + z * array_count(&slice);
+    page_layout page;
+    if (!describe_page(tiff, &slice, &page) || (how->as_colours && !ask_for_colours(&page)))
+        return false;
+    if (stack->claimed.planes_are_slices) {
+        page.colours = 1;
+        page.first_plane = (uint16_t)z;
+    }
+    if (stack->offset) {
+        page.offset = stack->offset + z * stack->image_bytes;
+        page.type.big_endian = TIFFIsBigEndian(tiff);
+        page.block_height = 1;
+    }
+    return read_blocks(tiff, &page, &slice) &&
+           apply_appearance(tiff, &page, stack->claimed.from_array, how, &slice);
+}
+
+static double pixel_size(TIFF *tiff, uint32_t tag)
+{
+    float resolution = 0;
+    TIFFGetField(tiff, tag, &resolution);
+    return resolution > 0 ? 1 / (double)resolution : 0;
+}
+
+static bool read_description(TIFF *tiff, reading *how, tiff_arrangement *claimed)
+{
+    tiff_first_page first = {
+        .description = "",
+        .width = long_field(tiff, TIFFTAG_IMAGEWIDTH, 0),
+        .samples = short_field(tiff, TIFFTAG_SAMPLESPERPIXEL, 1),
+        .planar = short_field(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) == PLANARCONFIG_SEPARATE,
+        .rgb = short_field(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK) == PHOTOMETRIC_RGB,
+        .pixel = {pixel_size(tiff, TIFFTAG_XRESOLUTION), pixel_size(tiff, TIFFTAG_YRESOLUTION)}};
+    TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &first.description);
+    /* Square dots to the inch are a setting for printers, which most programs fill in unasked. */
+    uint16_t unit = short_field(tiff, TIFFTAG_RESOLUTIONUNIT, RESUNIT_INCH);
+    if (unit == RESUNIT_CENTIMETER || first.pixel[0] != first.pixel[1] ||
+        (unit == RESUNIT_NONE && first.pixel[0] != 1 && first.pixel[0] != 1. / 72)) {
+        how->voxel = (voxel_size){.size = {first.pixel[0], first.pixel[1]}};
+        snprintf(how->voxel.unit, sizeof how->voxel.unit, "%s",
+                 unit == RESUNIT_CENTIMETER ? "cm"
+                 : unit == RESUNIT_INCH     ? "inch"
+                                            : "");
+    }
+    return tiff_read_description(&first, how, claimed);
+}
+
+static bool count_pages(TIFF *tiff, array *result)
+{
     do {
         if (is_thumbnail(tiff))
             continue;
@@ -188,36 +261,81 @@ static bool measure_stack(TIFF *tiff, array *result)
         if (pages > 0 && (width != result->size[0] || height != result->size[1]))
             return refuse("page %zu is %zux%zu, and those before it are %zux%zu", pages + 1, width, height,
                           result->size[0], result->size[1]);
-        *result = (array){.rank = pages > 0 ? 3 : 2, .size = {width, height, pages + 1}};
+        *result = (array){.size = {width, height, pages + 1}};
     } while (TIFFReadDirectory(tiff));
     /* A stack that was cut short must not pass for a thinner one. */
-    if (complaint[0] || !TIFFLastDirectory(tiff) || !TIFFSetDirectory(tiff, 0))
-        return fail_damaged();
-    return claimed.pages <= result->size[2] ||
-           refuse("the description claims %zu images, and the file lists %zu; save it as BigTIFF or .npy",
-                  claimed.pages, result->size[2]);
+    return (!complaint[0] && TIFFLastDirectory(tiff) && TIFFSetDirectory(tiff, 0)) || fail_damaged();
 }
 
-static bool read_stack(TIFF *tiff, array *result)
+/* Past 4 GB, ImageJ writes one page and then the samples of every slice, uncompressed. */
+static bool find_contiguous_images(TIFF *tiff, size_t file_bytes, const array *grid, stack_layout *stack)
 {
-    if (!measure_stack(tiff, result) || !array_allocate(result))
+    const uint64_t *offsets = NULL, *lengths = NULL;
+    if (TIFFIsTiled(tiff) || short_field(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE) != COMPRESSION_NONE ||
+        !TIFFGetField(tiff, TIFFTAG_STRIPOFFSETS, &offsets) ||
+        !TIFFGetField(tiff, TIFFTAG_STRIPBYTECOUNTS, &lengths) || !offsets || !lengths ||
+        offsets[0] < TIFFCurrentDirOffset(tiff))
         return false;
+    for (uint32_t strip = 1; strip < TIFFNumberOfStrips(tiff); strip++)
+        if (offsets[strip] != offsets[strip - 1] + lengths[strip - 1])
+            return false;
+    bool planar = short_field(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) == PLANARCONFIG_SEPARATE;
+    stack->offset = offsets[0];
+    stack->image_bytes = TIFFScanlineSize64(tiff) * grid->size[1] *
+                         (planar ? short_field(tiff, TIFFTAG_SAMPLESPERPIXEL, 1) : 1U);
+    return (double)stack->offset + (double)stack->image_bytes * (double)stack->claimed.pages <=
+           (double)file_bytes;
+}
+
+static bool measure_stack(TIFF *tiff, size_t file_bytes, reading *how, stack_layout *stack, array *result)
+{
+    const tiff_arrangement *claimed = &stack->claimed;
+    if (!read_description(tiff, how, &stack->claimed) || !count_pages(tiff, result))
+        return false;
+    size_t pages = result->size[2];
+    if (pages == 1 && claimed->pages > 1 && claimed->may_be_contiguous &&
+        find_contiguous_images(tiff, file_bytes, result, stack))
+        result->size[2] = claimed->pages;
+    else if (pages < claimed->pages)
+        return refuse("the description claims %zu images, and the file holds %zu; it is cut short, or one of "
+                      "several files",
+                      claimed->pages, pages);
+    else if (pages > claimed->pages && claimed->pages_are_exact)
+        return refuse("the description covers %zu of the file's %zu pages, so the rest are another series; "
+                      "save one volume by itself",
+                      claimed->pages, pages);
+    else if (pages > claimed->pages && claimed->pages > 1)
+        notice(how->notices, NOTICE_WARNING,
+               "the description covers %zu of the file's %zu pages; the rest may be another series, and are "
+               "read as further slices",
+               claimed->pages, pages);
+    if (claimed->planes_are_slices)
+        result->size[2] = short_field(tiff, TIFFTAG_SAMPLESPERPIXEL, 1);
+    result->rank = result->size[2] > 1 ? 3 : 2;
+    return true;
+}
+
+static bool read_stack(TIFF *tiff, size_t file_bytes, reading *how, array *result)
+{
+    stack_layout stack = {0};
+    if (!measure_stack(tiff, file_bytes, how, &stack, result) || !array_allocate(result))
+        return false;
+    bool one_page = stack.offset || stack.claimed.planes_are_slices;
+    size_t first_notice = how->notices->count;
     for (size_t z = 0; z < result->size[2];) {
-        if (!is_thumbnail(tiff)) {
-            array slice = *result;
-            slice.values = (double *)result->values + z++ * result->size[0] * result->size[1];
-            if (!read_page(tiff, &slice))
-                return false;
-        }
-        if (z < result->size[2] && !TIFFReadDirectory(tiff))
+        if ((one_page || !is_thumbnail(tiff)) && !read_slice(tiff, &stack, z++, how, result))
+            return false;
+        /* One slice speaks for all. */
+        if (how->notices->count > first_notice)
+            how->notices->count = first_notice + 1;
+        if (!one_page && z < result->size[2] && !TIFFReadDirectory(tiff))
             return fail_damaged();
     }
     return true;
 }
 
-bool read_tiff(FILE *file, size_t bytes, array *result)
+bool read_tiff(FILE *file, size_t bytes, reading *how, array *result)
 {
-    (void)bytes;
     complaint[0] = '\0';
     errno = 0;
     TIFFSetErrorHandler(on_error);
@@ -225,16 +343,16 @@ bool read_tiff(FILE *file, size_t bytes, array *result)
     TIFF *tiff = TIFFFdOpen(fileno(file), "file", "rm");
     if (!tiff)
         return fail_damaged();
-    bool done = read_stack(tiff, result);
+    bool done = read_stack(tiff, bytes, how, result);
     TIFFCleanup(tiff);
     return done;
 }
 
 #else
 
-bool read_tiff(FILE *file, size_t bytes, array *result)
+bool read_tiff(FILE *file, size_t bytes, reading *how, array *result)
 {
-    (void)file, (void)bytes, (void)result;
+    (void)file, (void)bytes, (void)how, (void)result;
     return refuse("this build has no TIFF support; install libtiff (libtiff-dev) and build again");
 }
 

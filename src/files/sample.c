@@ -7,13 +7,13 @@
 bool sample_is_supported(sample_type type)
 {
     bool power_of_two = type.bits > 0 && type.bits <= 64 && (type.bits & (type.bits - 1)) == 0;
+    bool packed = type.bits % 8 != 0 && type.bits < 32;
     switch (type.kind) {
     case SAMPLE_BOOL:
         return type.bits == 8;
     case SAMPLE_UNSIGNED:
-        return power_of_two;
     case SAMPLE_SIGNED:
-        return power_of_two && type.bits >= 8;
+        return power_of_two || packed;
     case SAMPLE_FLOAT:
         return power_of_two && type.bits >= 16;
     }
@@ -22,12 +22,14 @@ bool sample_is_supported(sample_type type)
 
 static uint64_t bits_at(const unsigned char *samples, size_t index, sample_type type)
 {
-    if (type.bits < 8) {
-        size_t position = index * type.bits;
-        return (uint64_t)(samples[position / 8] >> (8 - type.bits - position % 8)) & ((1U << type.bits) - 1);
+    uint64_t bits = 0;
+    if (type.bits % 8 != 0) {
+        size_t start = index * type.bits, end = start + type.bits;
+        for (size_t byte = start / 8; byte * 8 < end; byte++)
+            bits = bits << 8 | samples[byte];
+        return bits >> (8 - end % 8) % 8 & ((UINT64_C(1) << type.bits) - 1);
     }
     size_t bytes = type.bits / 8;
-    uint64_t bits = 0;
     for (size_t i = 0; i < bytes; i++)
         bits = bits << 8 | samples[index * bytes + (type.big_endian ? i : bytes - 1 - i)];
     return bits;
@@ -71,12 +73,4 @@ double sample_at(const unsigned char *samples, size_t index, sample_type type)
         break;
     }
     return (double)bits;
-}
-
-bool fail_in_colour(size_t x, size_t y)
-{
-    return refuse(
-        "the image is in colour (its channels differ at x = %zu, y = %zu); save it in grey levels or "
-        "with a palette",
-        x, y);
 }

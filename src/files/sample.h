@@ -18,15 +18,12 @@ typedef enum {
 
 typedef struct {
     sample_kind kind;
-    size_t bits; /* fewer than 8 are packed, the first sample in the highest bits */
+    size_t bits; /* those that fill no whole bytes are packed, the first sample in the highest bits */
     bool big_endian;
 } sample_type;
 
 bool sample_is_supported(sample_type type);
 
 double sample_at(const unsigned char *samples, size_t index, sample_type type);
-
-/* Refuses an image whose channels differ at this pixel. */
-bool fail_in_colour(size_t x, size_t y);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef TAILLOOP_FILES_TEXT_H
 #define TAILLOOP_FILES_TEXT_H
 
-#include "failure.h"
+#include "array.h"
 
 #include <stddef.h>
 #include <stdio.h>
@@ -36,5 +36,11 @@ bool text_next_cell(span *rest, char separator, span *cell);
 /* Whether `cell` is a number when `decimal` ('.' or ',') is the decimal mark; the other mark, a space or an
  * apostrophe may then group thousands. `value` may be NULL. */
 bool text_number(span cell, char decimal, double *value);
+
+/* Refuses a table of points by the lines above its `width` columns of numbers. */
+bool text_check_headings(span headings, char separator, size_t width);
+
+/* Whether two columns run through a lattice, as the x and y of such a table do. */
+bool text_has_coordinates(const array *grid);
 
 #endif

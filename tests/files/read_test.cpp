@@ -93,7 +93,7 @@ TEST_F(Npy, RefusalsNameTheCause)
         {npy(header("<f16", "(1,)"), ""), "'<f16'"},
         {npy(header("", "(1,)"), ""), "unsupported type"},
         {npy("{'descr': [('a', '<f8')]}", ""), "records"},
-        {npy(header("<f8", "(1, 1, 1, 1)"), "12345678"), "more than 3 dimensions"},
+        {npy(header("<f8", "(2, 2, 2, 2)"), "12345678"), "more than 3 dimensions"},
         {npy(header("<f8", "(0, 3)"), ""), "no values"},
         {npy(header("<f8", "(-1, 3)"), ""), "expected a length"},
         {npy(header("<f8", "(2, 3)"), "12345678"), "claims 3x2 values in 48 bytes, and 8 follow"},

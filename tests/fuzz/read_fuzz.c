@@ -21,7 +21,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!file)
         return 0;
     array grid = {0};
-    if (FUZZ_READER(file, size, &grid)) {
+    notice_list notices = {0};
+    if (FUZZ_READER(file, size, &(reading){.notices = &notices}, &grid)) {
         if (array_count(&grid) == 0 || array_count(&grid) > size)
             abort();
         for (size_t i = 0; i < array_count(&grid); i++)
