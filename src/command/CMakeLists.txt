@@ -6,7 +6,7 @@ endif()
 
 tl_add_program(tailloop_command
     SOURCES command_line.c help.c info.c inputs.c job.c main.c outputs.c parse.c plan.c report.c solve.c watch.c
-        clashes.c flux.c
+        advice.c clashes.c flux.c
     LINK ${libraries})
 set_target_properties(tailloop_command PROPERTIES
     OUTPUT_NAME tailloop RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -11,6 +11,9 @@ enum { HISTORY_SAMPLES = 100000, MOST_THREADS = 1024, MOST_DEVICES = 1024 };
 /* clang-format off */
 #define OPTIONS(X) \
     X(K, "--k", "VALUE", "conductivity: a number or an array file (default 1)") \
+    X(KX, "--kx", "VALUE", "k along x, in place of --k") \
+    X(KY, "--ky", "VALUE", "the same along y") \
+    X(KZ, "--kz", "VALUE", "the same along z") \
     X(C, "--c", "VALUE", "the coefficient of u (default 0)") \
     X(RHS, "--rhs", "VALUE", "the source f (default 0)") \
     X(INIT, "--init", "VALUE", "the first guess, and the values of held points (default 0)") \
@@ -20,6 +23,7 @@ enum { HISTORY_SAMPLES = 100000, MOST_THREADS = 1024, MOST_DEVICES = 1024 };
     X(RAW_TYPE, "--raw-type", "TYPE", "of .raw files, with --size: u8 (default), u16, i16, f32, u16be and so on") \
     X(SPACING, "--spacing", "H|HX,HY[,HZ]", "distance between points (default 1), or file for a TIFF's voxel size") \
     X(BC, "--bc", "SIDE=KIND", "a boundary; repeatable, and the last wins (default all=fixed)") \
+    X(DROP_ISOLATED, "--drop-isolated", "", "regions with no path to a held point, a wall or a convective side take no part") \
     X(METHOD, "--method", "NAME", "mgcg (default), cg, pt, sor or jacobi") \
     X(OMEGA, "--omega", "W", "of sor, between 0 and 2 (default: estimated)") \
     X(STOP, "--stop", "RULE", "residual alone, or change, which needs --tol (default: bound the error too)") \
@@ -33,7 +37,7 @@ enum { HISTORY_SAMPLES = 100000, MOST_THREADS = 1024, MOST_DEVICES = 1024 };
     X(DEVICE, "--device", "N", "which GPU (default 0)") \
     X(THREADS, "--threads", "N", "of the cpu engine (default: all cores)") \
     X(NO_FUSION, "--no-fusion", "", "one launch for each step") \
-    X(OUT, "--out", "FILE", "the solution as .npy, .csv, .vti or .png; repeatable") \
+    X(OUT, "--out", "FILE", "the solution as .npy, .csv, .vti, .tif or .png; repeatable") \
     X(HISTORY, "--history", "FILE", "value against iteration as .csv or .png") \
     X(DOT, "--dot", "", "of plan: print Graphviz") \
     X(EMIT, "--emit", "DIR", "of plan: write the generated source") \
@@ -100,15 +104,23 @@ static bool set_number(option which, const char *text, tl_solve_options *solver)
 static bool set_option(size_t index, const char *text, void *wanted)
 {
     static const input_kind inputs[] = {
-        [OPTION_K] = INPUT_K, [OPTION_C] = INPUT_C, [OPTION_RHS] = INPUT_RHS, [OPTION_INIT] = INPUT_INIT};
+        [OPTION_K] = INPUT_K, [OPTION_KX] = INPUT_KX,   [OPTION_KY] = INPUT_KY,    [OPTION_KZ] = INPUT_KZ,
+        [OPTION_C] = INPUT_C, [OPTION_RHS] = INPUT_RHS, [OPTION_INIT] = INPUT_INIT};
     const option which = (option)index;
     request *result = wanted;
     switch (which) {
     case OPTION_K:
+    case OPTION_KX:
+    case OPTION_KY:
+    case OPTION_KZ:
     case OPTION_C:
     case OPTION_RHS:
     case OPTION_INIT:
         result->inputs[inputs[which]] = parse_input(text);
+        result->inputs[inputs[which]].given = true;
+        break;
+    case OPTION_DROP_ISOLATED:
+        result->drop_isolated = true;
         break;
     case OPTION_FIXED:
         result->inputs[INPUT_FIXED].path = text;
@@ -180,11 +192,13 @@ void request_print_options(void)
 static bool check_together(const char *command, const request *result)
 {
     const tl_solve_options *solver = &result->solver;
+    bool k_from_file = false;
+    for (input_kind kind = INPUT_K; kind <= INPUT_KZ; kind++)
+        k_from_file |= result->inputs[kind].path != NULL;
     return require(solver->stop != TL_BY_CHANGE || solver->tolerance != 0,
                    "--stop change is in the units of u, so it needs --tol") &&
            require(solver->omega == 0 || solver->method == TL_METHOD_SOR, "--omega needs --method sor") &&
-           require(result->level_count == 0 || result->inputs[INPUT_K].path,
-                   "--k-map needs an array file as --k") &&
+           require(result->level_count == 0 || k_from_file, "--k-map needs an array file as --k") &&
            require(result->raw_type.bits == 0 || result->rank > 0, "--raw-type needs --size") &&
            require(!result->dot || strcmp(command, "plan") == 0, "--dot is an option of tailloop plan") &&
            require(!result->emit.folder || strcmp(command, "plan") == 0,

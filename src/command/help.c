@@ -47,8 +47,8 @@ void help_solve(void)
     TL_METHOD_DEFAULTS(PRINT_DEFAULTS)
     puts("\n"
          "Exit status: 0 converged, 1 the run failed, 2 bad usage or input, 3 stopped without\n"
-         "converging, 130 interrupted. With 3 and 130 the outputs hold the last iterate, and\n"
-         "--init goes on from it.\n"
+         "converging, 130 interrupted (Ctrl-C, SIGTERM, SIGHUP or SIGXCPU). With 3 and 130 the\n"
+         "outputs hold the last iterate, and --init goes on from it.\n"
          "\n"
          "Example:\n"
          "  tailloop solve --size 120x200 --spacing 0.005 --k 52 --bc all=convective:750,0 \\\n"

@@ -6,11 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const OPTION_NAMES[INPUT_COUNT] = {[INPUT_K] = "--k",
-                                                      [INPUT_C] = "--c",
-                                                      [INPUT_RHS] = "--rhs",
-                                                      [INPUT_INIT] = "--init",
-                                                      [INPUT_FIXED] = "--fixed"};
+static const char *const OPTION_NAMES[INPUT_COUNT] = {
+    [INPUT_K] = "--k", [INPUT_KX] = "--kx",   [INPUT_KY] = "--ky",     [INPUT_KZ] = "--kz",
+    [INPUT_C] = "--c", [INPUT_RHS] = "--rhs", [INPUT_INIT] = "--init", [INPUT_FIXED] = "--fixed"};
 
 static void shrink(array *grid, size_t item_bytes)
 {
@@ -81,7 +79,7 @@ static bool read_one(const request *wanted, input_kind kind, input_set *inputs, 
 {
     const char *path = wanted->inputs[kind].path;
     array *grid = &inputs->arrays[kind];
-    bool mapped = kind == INPUT_K && wanted->level_count > 0;
+    bool mapped = kind <= INPUT_KZ && wanted->level_count > 0;
     reading how = {.raw_shape = inputs->shape,
                    .raw_type = wanted->raw_type,
                    .as_colours = mapped && wanted->levels_are_colours,

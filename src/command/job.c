@@ -23,7 +23,14 @@ static bool create_solver(job *work)
                           .c = job_values(work, INPUT_C),
                           .fixed = work->inputs.arrays[INPUT_FIXED].values,
                           .boundaries = work->wanted.boundaries,
-                          .boundary_count = work->wanted.boundary_count};
+                          .boundary_count = work->wanted.boundary_count,
+                          .drop_isolated = work->wanted.drop_isolated};
+    tl_values along[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const input_kind kind = request_k_along(&work->wanted, axis);
+        along[axis] = job_values(work, kind);
+        problem.k_along[axis] = kind == INPUT_K ? NULL : &along[axis];
+    }
     for (int axis = 0; axis < work->inputs.shape.rank; axis++) {
         problem.points[axis] = (int64_t)work->inputs.shape.size[axis];
         problem.spacing[axis] = work->inputs.spacing[axis];
@@ -40,8 +47,8 @@ bool job_set_up(job *work)
     array *arrays = work->inputs.arrays;
     if (!create_solver(work))
         return false;
-    if (!work->keeps_k)
-        array_free(&arrays[INPUT_K]);
+    for (input_kind kind = INPUT_K; !work->keeps_k && kind <= INPUT_KZ; kind++)
+        array_free(&arrays[kind]);
     array_free(&arrays[INPUT_C]);
     array_free(&arrays[INPUT_FIXED]);
     if (tl_solver_set_guess(work->solver, job_values(work, INPUT_INIT)) != TL_OK)

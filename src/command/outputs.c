@@ -28,7 +28,7 @@ static void describe_solution(const job *work, solution *u)
                     .flux.u = &u->output};
     memcpy(u->output.spacing, work->inputs.spacing, sizeof u->output.spacing);
     for (int axis = 0; axis < 3; axis++)
-        u->flux.k[axis] = job_values(work, INPUT_K);
+        u->flux.k[axis] = job_values(work, request_k_along(&work->wanted, axis));
     for (size_t i = 0; i < work->wanted.boundary_count; i++)
         flux_set_sides(&u->flux, &work->wanted.boundaries[i]);
     flux_describe(&u->flux, u->derived);

@@ -1,13 +1,12 @@
 #include "report.h"
 
+#include "advice.h"
 #include "commands.h"
 #include "files/format.h"
 #include "files/json.h"
 
 #include <inttypes.h>
 #include <math.h>
-
-static const double WORRYING_IMBALANCE = 1e-3;
 
 static const char *describe_reason(tl_solve_reason reason)
 {
@@ -80,7 +79,8 @@ static void print_transport(tl_transport transport)
     printf("; conducting fraction %.6g\n", transport.conducting_fraction);
 }
 
-static void print_json(const job *work, const tl_solve_result *result, const tl_balance *balance)
+static void print_json(const job *work, const tl_solve_result *result, const tl_balance *balance,
+                       const notice_list *notices)
 {
     const array *shape = &work->inputs.shape;
     json_writer json = json_start(stdout);
@@ -112,6 +112,7 @@ static void print_json(const job *work, const tl_solve_result *result, const tl_
     write_transport(&json, transport_of(work, result));
     if (work->failures[0])
         json_string(&json, "error", work->failures);
+    notices_write(notices, &json);
     json_finish(&json);
 }
 
@@ -148,49 +149,17 @@ static void print_summary(const job *work, const tl_solve_result *result, const 
         printf("wrote       %s\n", work->written[i]);
 }
 
-/* The imbalance falls roughly in step with the value, so aim at a tenth of what would be warned about. No
- * tolerance helps once rounding has stopped the solve, nor one below what rounding leaves. */
-static void advise(const job *work, const tl_solve_result *result, double imbalance)
-{
-    const bool single = work->options.precision == TL_F32;
-    const double tolerance = pow(10, floor(log10(result->value * WORRYING_IMBALANCE / 10 / imbalance)));
-    const bool rounded = result->reason == TL_SOLVE_PRECISION_LIMIT || result->reason == TL_SOLVE_STAGNATED;
-    const bool own_rule = work->wanted.solver.tolerance != 0 || work->wanted.solver.residual_only;
-    if (!rounded && result->reason != TL_SOLVE_CONVERGED)
-        fputs("let it converge", stderr);
-    else if (own_rule && (result->error_may_be_large || !rounded) &&
-             (result->contrast > 1e3 || tolerance < 1e-12))
-        fprintf(stderr, "leave out --stop and --tol%s", single ? ", and use --precision f64" : "");
-    else if (single && (rounded || tolerance < 1e-6))
-        fputs("use --precision f64", stderr);
-    else if (!rounded && tolerance >= 1e-12)
-        fprintf(stderr, "converge to --tol %g", tolerance);
-    else if (work->options.method != TL_METHOD_MGCG)
-        fputs("use --method mgcg", stderr);
-    else
-        fputs("no option helps: either next to nothing flows, or rounding hides it", stderr);
-}
-
-static void warn(const job *work, const tl_solve_result *result, double imbalance)
-{
-    fflush(stdout);
-    if (imbalance > WORRYING_IMBALANCE)
-        fprintf(stderr, "tailloop: warning: the imbalance is %.2g, so the fluxes may be wrong; ", imbalance);
-    else
-        fprintf(stderr, "tailloop: warning: at a contrast of %.2g this residual may hide a large error; ",
-                result->contrast);
-    advise(work, result, imbalance);
-    fputc('\n', stderr);
-}
-
 int report(const job *work, const tl_solve_result *result, const tl_balance *balance, bool json)
 {
+    notice_list all = work->inputs.notices, late = {0};
+    advice_give(work, result, balance->imbalance, &late);
+    if (late.count > 0)
+        notice(&all, late.items[0].kind, "%s", late.items[0].text);
     if (json)
-        print_json(work, result, balance);
+        print_json(work, result, balance, &all);
     else
         print_summary(work, result, balance);
-    if ((balance->imbalance > WORRYING_IMBALANCE || result->error_may_be_large) && isfinite(result->value) &&
-        result->reason != TL_SOLVE_CANCELLED)
-        warn(work, result, balance->imbalance);
+    fflush(stdout);
+    notices_print(&late);
     return exit_status(result->reason);
 }

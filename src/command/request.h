@@ -10,11 +10,22 @@
 
 enum { MOST_BOUNDARIES = 64, MOST_OUTPUTS = 64 };
 
-typedef enum { INPUT_K, INPUT_C, INPUT_RHS, INPUT_INIT, INPUT_FIXED, INPUT_COUNT } input_kind;
+typedef enum {
+    INPUT_K,
+    INPUT_KX,
+    INPUT_KY,
+    INPUT_KZ,
+    INPUT_C,
+    INPUT_RHS,
+    INPUT_INIT,
+    INPUT_FIXED,
+    INPUT_COUNT
+} input_kind;
 
 typedef struct {
     const char *path; /* NULL for a number */
     double number;
+    bool given;
 } input;
 
 typedef enum { SPACING_DEFAULT, SPACING_NUMBERS, SPACING_FILE } spacing_source;
@@ -28,6 +39,7 @@ typedef struct {
     int spacing_count;
     double spacing[3];
     input inputs[INPUT_COUNT];
+    bool drop_isolated;
     size_t level_count;
     level levels[MOST_LEVELS];
     bool levels_are_colours;
@@ -43,5 +55,11 @@ typedef struct {
     bool dot;
     tl_emit_options emit;
 } request;
+
+/* The input that is k along an axis. */
+static inline input_kind request_k_along(const request *wanted, int axis)
+{
+    return wanted->inputs[INPUT_KX + axis].given ? (input_kind)(INPUT_KX + axis) : INPUT_K;
+}
 
 #endif
