@@ -169,12 +169,12 @@ SCENARIO(arrays_may_be_where_the_engine_runs, ON_CDP)
     tl_solver_destroy(solver);
 }
 
-SCENARIO(an_ordinary_cg_iteration_at_1024_squared_is_five_launches_with_its_check, ON_CDP)
+SCENARIO(an_ordinary_cg_iteration_at_1024_squared_is_four_launches_with_its_check, ON_CDP)
 {
     solve_case *test = new_case(context, 1024, 1024, 0, TL_FIXED);
     test->options.method = TL_METHOD_CG;
     tl_solver *solver = tl_solver_create(&test->problem, &test->options);
-    CHECK_TEXT(tl_solver_explain(solver, TL_FORMAT_JSON), "\"ordinary_launches\": 5,");
+    CHECK_TEXT(tl_solver_explain(solver, TL_FORMAT_JSON), "\"ordinary_launches\": 4,");
     tl_solver_destroy(solver);
 }
 
