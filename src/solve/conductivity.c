@@ -56,7 +56,7 @@ bool tl_solve_load_conductivity(solve_system *system, const tl_problem *problem,
     static const char *const names[] = {"kx", "ky", "kz"};
     k->weakest = HUGE_VAL;
     system->most_k = 0;
-    for (int axis = 0, common = -1; axis < system->a.grid.axes; axis++) {
+    for (int axis = 0, common = -1; axis < (system->a.grid.axes == 3 ? 3 : 2); axis++) {
         const tl_values *own = problem->k_along[axis], values = own ? *own : problem->k;
         k->is_array[axis] = values.array != NULL;
         if (!own && common >= 0) {

@@ -22,7 +22,7 @@ typedef struct multigrid {
 static int plan_levels(const solve_system *system, solve_level *levels)
 {
     double spacing[3] = {system->spacing[0], system->spacing[1], system->spacing[2]}, smoothed = 0;
-    for (int axis = 1; axis < system->a.grid.axes && system->mean_k[axis] > 0; axis++)
+    for (int axis = 1; axis < 3 && axis < system->a.grid.axes && system->mean_k[axis] > 0; axis++)
         spacing[axis] *= sqrt(system->mean_k[0] / system->mean_k[axis]);
     levels[0].a = system->a;
     for (solve_level *level = levels;; level++) {
