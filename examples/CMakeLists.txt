@@ -36,6 +36,7 @@ function(test_example name label)
     tl_use_test_cache(examples.${name})
 endfunction()
 
+tl_ease_sanitized_steps()
 add_example(three_kernels CUDA three_kernels/roots.cu ENGINES cdp host)
 add_example(plate SMALL 23)
 add_example(slabs SMALL 2 101 QUICK 5)

@@ -90,6 +90,16 @@ function(_tl_add_model_code target)
     target_link_libraries(${target} PUBLIC tailloop_device_model)
 endfunction()
 
+# For a folder with many steps, on which all of UBSan compiles for minutes. It still sees their arithmetic on the
+# device model, and ASan their addresses.
+macro(tl_ease_sanitized_steps)
+    if(TAILLOOP_SANITIZE)
+        list(APPEND TAILLOOP_EXTRA_STEP_FLAGS -fno-sanitize=undefined)
+        set(TAILLOOP_MODEL_STEP_FLAGS -fno-sanitize=pointer-overflow,null,alignment,object-size
+            -fno-sanitize-address-use-after-scope -g0)
+    endif()
+endmacro()
+
 function(tl_add_library name)
     _tl_add_flavours(library ${name} ${ARGN})
 endfunction()

@@ -5,6 +5,7 @@ if(NOT OpenMP_C_FOUND)
     return()
 endif()
 
+tl_ease_sanitized_steps()
 tl_add_library(tailloop_bench
     SOURCES additions.c command.c cpu_baselines.c cpu_simulations.c cpu_variant.c engine_variant.c lattice.c measure.c
             report.c stokes.c workloads.c

@@ -2,7 +2,7 @@
 #ifndef TAILLOOP_FILES_READERS_H
 #define TAILLOOP_FILES_READERS_H
 
-#include "read.h"
+#include "reading.h"
 
 #include <stdio.h>
 

@@ -4,13 +4,7 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
         -O2 -ftree-vectorize -fvect-cost-model=dynamic --param=vect-epilogues-nomask=0 -fno-schedule-insns2 -fno-gcse -fno-unroll-loops -g0)
 endif()
 
-# UBSan on so many steps compiles for minutes. It still sees their arithmetic on the device model, and ASan
-# their addresses.
-if(TAILLOOP_SANITIZE)
-    list(APPEND TAILLOOP_EXTRA_STEP_FLAGS -fno-sanitize=undefined)
-    set(TAILLOOP_MODEL_STEP_FLAGS -fno-sanitize=pointer-overflow,null,alignment,object-size
-        -fno-sanitize-address-use-after-scope -g0)
-endif()
+tl_ease_sanitized_steps()
 
 tl_add_library(tailloop_solve
     SOURCES

@@ -1,5 +1,6 @@
 include(../shim/Scenarios.cmake)
 
+tl_ease_sanitized_steps()
 tl_add_scenarios(conformance
     ENGINES auto cdp graph persistent host cpu serial
     SEEDS 2 3

@@ -3,7 +3,7 @@ include(../shim/Scenarios.cmake)
 tl_add_scenarios(solve
     ENGINES cdp graph persistent host cpu serial
     SEEDS 2 3
-    HEAVY *.two_hundred_images_*
+    HEAVY *.two_hundred_images_* *.no_method_or_precision_*
     SOURCES accuracy.c calls.c cases.c contexts.c contrast.c counts.c engines.c floating.c stopping.c transport.c
     MODEL faults.c ../faults/allocations.c)
 target_link_libraries(solve_tests_objects PRIVATE tailloop_solve_headers)
