@@ -111,9 +111,9 @@ void help_bench(void)
          "Times every usable engine, also with its plan compiled, beside hand-written baselines, and "
          "verifies\n"
          "each result.\n"
-         "Workloads: slabs jacobi cg vcycle cavity stokes lattice three-kernels (which needs a GPU); all by "
+         "Workloads: slabs jacobi cg vcycle cavity stokes three-kernels (which needs a GPU); all by "
          "default.\n"
-         "Only by name: scalars, and additions or one of its rows, such as diffusion+time.\n");
+         "Only by name: lattice, scalars, and additions or one of its rows, such as diffusion+time.\n");
     options_print(&TABLE);
     puts("\nExample:\n  tailloop bench jacobi --size 2048x2048");
 }

@@ -18,6 +18,7 @@ static void describe(const bench_job *job, tl_context *context, tl_loop *loop, t
 }
 
 const bench_workload lattice_workload = {.name = "lattice",
+                                         .family = "lattice",
                                          .sizes = {{2048, 2048, 1}},
                                          .check_every = 2,
                                          .iterations = 48,

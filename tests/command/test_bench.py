@@ -22,7 +22,7 @@ class Bench(CommandTest):
     def test_every_cpu_variant_agrees(self) -> None:
         rows = self.rows("--only cpu --size 131x37 --iterations 8")
         variants = {"baseline-openmp", "cpu", "serial"}
-        expected = {f"{work} {way}" for work in ("slabs", "jacobi", "cg", "cavity", "stokes", "lattice") for way in variants}
+        expected = {f"{work} {way}" for work in ("slabs", "jacobi", "cg", "cavity", "stokes") for way in variants}
         self.assertEqual(set(rows), expected | {"slabs baseline-fused", "vcycle cpu", "vcycle serial"})
         self.assertEqual(rows["slabs baseline-openmp"]["launches_per_iteration"], 2 + 10 + 3)
         self.assertLessEqual(rows["slabs cpu"]["launches_per_iteration"], 1)
@@ -44,6 +44,10 @@ class Bench(CommandTest):
                 self.assertEqual(row["of_plain_time"] is not None, "+" in name and name.endswith(" cpu"), name)
         self.assertEqual(set(self.rows("scalars --engine cpu --iterations 999")), {"scalars baseline-c", "scalars cpu"})
 
+    def test_lattice_agrees(self) -> None:
+        self.assertEqual(len(self.rows("lattice --only cpu --size 67x23 --iterations 4")), 3)
+        self.assertEqual(set(self.rows("lattice --engine cdp --size 37x23 --iterations 2", MODEL)), {"lattice cdp"})
+
     def test_3d_agrees(self) -> None:
         rows = self.rows("--only cpu --size 19x11x13 --iterations 6")
         self.assertEqual({row["workload"] for row in rows.values()}, {"jacobi", "vcycle"})
@@ -57,13 +61,12 @@ class Bench(CommandTest):
             "vcycle": GPU_ENGINES | GPU_BASELINES,
             "cavity": GPU_ENGINES | GPU_BASELINES,
             "stokes": GPU_ENGINES,
-            "lattice": GPU_ENGINES,
             "three-kernels": GPU_ENGINES - {"persistent"} | GPU_BASELINES,
         }.items():
             self.assertEqual({row["variant"] for row in rows.values() if row["workload"] == work}, variants)
 
     def test_the_hand_written_cycle_converges_on_any_grid(self) -> None:
-        for size in ("150x131", "4x4", "300x5", "40x37x43"):
+        for size in ("86x67", "4x4", "300x5", "24x19x27"):
             rows = self.rows(f"vcycle --engine host --size {size} --iterations 8", MODEL)
             self.assertEqual({row["variant"] for row in rows.values()}, GPU_BASELINES | {"host"})
 
