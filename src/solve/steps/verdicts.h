@@ -74,7 +74,7 @@ TL_STEP(NAMED(judge_sweeps), VERDICT, TL_SCALAR(size), TL_VALUE(double, patience
     }
     const int near_rounding = rr <= (1024 * ROUNDING) * (1024 * ROUNDING) * size;
     const int stuck = *value > goal && near_rounding && *checks - *best_check >= patience + *checks / 4;
-    *stalled = !stuck ? 0 : goal<tolerance && * value> 100 * goal ? STALLED_ANYWHERE : STALLED_NEAR;
+    *stalled = !stuck ? 0 : (goal < tolerance) && (*value > 100 * goal) ? STALLED_ANYWHERE : STALLED_NEAR;
     *target = *value <= goal || *stalled != 0 ? DBL_MAX : 0;
 }
 
